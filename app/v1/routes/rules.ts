@@ -1,0 +1,3 @@
+import type { Route } from "@/app/v1/route-definition";
+
+export const ruleRoutes: Route[] = [];

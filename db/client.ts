@@ -1,0 +1,54 @@
+import type { PgDatabase } from "drizzle-orm/pg-core";
+import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
+import postgres from "postgres";
+import { config } from "@/lib/base/config";
+import { log } from "@/lib/base/log";
+import { codeOf, PlainError } from "@/lib/base/plain-error";
+import { singleton } from "@/lib/base/singleton";
+
+/** The pool or a transaction. Inside a transaction, always query through it: a second connection can deadlock the pool. */
+export type Queryable = PgDatabase<PostgresJsQueryResultHKT>;
+
+export const pool: () => postgres.Sql = singleton("pool", () => {
+  const url = config().DATABASE_URL;
+  if (!url) throw new PlainError("DATABASE_URL is not set.");
+  return postgres(url, {
+    max: 10,
+    connect_timeout: 3,
+    queue_timeout: 10,
+    backoff: (attempt: number) => Math.min(0.05 * 2 ** attempt, 1),
+    onnotice: (notice) => log().debug({ notice }, "database notice"),
+    // Shorter than a lease, so that a frozen process gives up its locks before its runs are taken over.
+    connection: { application_name: "holdpoint", idle_in_transaction_session_timeout: 8000 },
+  });
+});
+
+export const db: () => Queryable = singleton("db", () => drizzle(pool(), { casing: "snake_case" }));
+
+export async function closeDatabase(): Promise<void> {
+  await pool().end({ timeout: 2 });
+}
+
+// Connection failures, shutdown and start-up, too many connections, and a transaction left idle.
+const AWAY = /^(08|57P0|53300|25P03|CONNECT|QUEUE_TIMEOUT|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH)/;
+
+/** True when the failure says nothing about the request, and trying later may work. */
+export function isDatabaseAway(error: unknown): boolean {
+  const code = codeOf(error) ?? "";
+  return AWAY.test(code) || (code === "ENOENT" && isMissingSocket(error));
+}
+
+function isMissingSocket(error: unknown): boolean {
+  return error instanceof Error && (error.message.includes(".s.PGSQL") || isMissingSocket(error.cause));
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+  return codeOf(error) === "23505";
+}
+
+/** The row of a statement that always gives one. */
+export function onlyRow<T>(rows: T[]): T {
+  const [row] = rows;
+  if (row === undefined) throw new Error("The statement returned no row.");
+  return row;
+}

@@ -1,0 +1,76 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { PlainError } from "./plain-error";
+
+const wholeNumber = (min: number, max: number) => {
+  const error = `a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });
+};
+const oneOf = <const T extends readonly [string, ...string[]]>(words: T) =>
+  z.enum(words, { error: `one of ${words.join(", ")}` });
+const webAddress = z.url({ protocol: /^https?$/, error: "an address starting with http:// or https://" });
+
+/** Every variable Holdpoint reads. Each error text completes the sentence "NAME must be ...". */
+export const variables = z.object({
+  HOLDPOINT_HOME: z.string().optional(),
+  PORT: wholeNumber(1, 65535).default(4820),
+  HOLDPOINT_HOST: z.string().default("127.0.0.1"),
+  HOLDPOINT_URL: webAddress.optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, { error: "an address starting with postgres://" })
+    .optional(),
+  HOLDPOINT_API_KEY: z.string().min(24, { error: "24 characters or more" }).optional(),
+  OPENAI_BASE_URL: webAddress.optional(),
+  OPENAI_API_KEY: z.string().optional(),
+  HOLDPOINT_MODEL: z.string().optional(),
+  HOLDPOINT_MODEL_API: oneOf(["responses", "chat"]).optional(),
+  HOLDPOINT_CONTEXT_TOKENS: wholeNumber(1000, 100_000_000).default(128_000),
+  HOLDPOINT_SANDBOX: oneOf(["auto", "required", "off"]).default("auto"),
+  HOLDPOINT_LOG: oneOf(["debug", "info", "warn", "error", "silent"]).default("info"),
+});
+
+export type Config = z.infer<typeof variables> & { HOLDPOINT_HOME: string; HOLDPOINT_URL: string };
+
+export function parseConfig(env: Record<string, string | undefined>): Config {
+  const given = Object.fromEntries(Object.keys(variables.shape).map((name) => [name, env[name]?.trim() || undefined]));
+  const parsed = variables.safeParse(given);
+  if (!parsed.success) {
+    const issue = parsed.error.issues[0];
+    throw new PlainError(`${String(issue?.path[0])} must be ${issue?.message}.`);
+  }
+  const { HOLDPOINT_HOME, HOLDPOINT_URL, HOLDPOINT_HOST, PORT } = parsed.data;
+  return {
+    ...parsed.data,
+    HOLDPOINT_HOME: resolve((HOLDPOINT_HOME ?? "~/.holdpoint").replace(/^~(?=\/|$)/, homedir)),
+    HOLDPOINT_URL: new URL(HOLDPOINT_URL ?? `http://${reachableHost(HOLDPOINT_HOST)}:${PORT}`).origin,
+  };
+}
+
+function reachableHost(host: string): string {
+  if (host === "0.0.0.0" || host === "::") return "127.0.0.1";
+  return host.includes(":") ? `[${host}]` : host;
+}
+
+let current: Config | undefined;
+
+export function config(): Config {
+  current ??= parseConfig(process.env);
+  return current;
+}
+
+/** Sets variables for this process and its children. */
+export function setVariables(values: Partial<Record<keyof Config, string>>): void {
+  Object.assign(process.env, values);
+  current = undefined;
+}
+
+export function homePath(...parts: string[]): string {
+  return join(config().HOLDPOINT_HOME, ...parts);
+}
+
+/** Everything on disk that belongs to one session, so that deleting the session is deleting this folder. */
+export function sessionPath(sessionId: string, ...parts: string[]): string {
+  return homePath("sessions", sessionId, ...parts);
+}

@@ -1,0 +1,14 @@
+/** A failure whose message is all that its reader needs: an operator at the terminal, or the model in a tool result. */
+export class PlainError extends Error {
+  override name = "PlainError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or Postgres error, looking through the errors that wrap it. */
+export function codeOf(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return "code" in error && typeof error.code === "string" ? error.code : codeOf(error.cause);
+}

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { argumentsSchema, filledText, idSchema, personSchema, timeSchema } from "./common";
+import { ruleSummarySchema } from "./rules";
+
+export const decisionSchema = z.enum(["once", "session", "always_command", "always_prefix", "deny", "deny_always"]);
+export type Decision = z.infer<typeof decisionSchema>;
+
+export function isDenial(decision: Decision): boolean {
+  return decision === "deny" || decision === "deny_always";
+}
+
+export const approvalRequestSchema = z.object({
+  approval_id: idSchema,
+  call_id: idSchema,
+  question: z.string(),
+  tool: z.string(),
+  command: z.string(),
+  arguments: argumentsSchema,
+  description: z.string(),
+  hardline: z.literal(false),
+  pattern_key: z.string().nullable(),
+  suggested_prefix: z.string().nullable(),
+  choices: z.array(decisionSchema),
+  remembers: z.partialRecord(decisionSchema, z.array(ruleSummarySchema)),
+  reviewers: z.number(),
+  expires_at: timeSchema,
+  diff: z.string().optional(),
+  reason: z.string().describe("Why a person is asked."),
+  rule: ruleSummarySchema.nullable(),
+  admin_review: z.boolean().describe("Only an admin may review, because commands run without a sandbox."),
+  highlights: z.array(z.object({ start: z.number(), end: z.number() })).describe("The parts of `command` at issue."),
+  waiting_for: z.array(personSchema).describe("Who could review when the approval was raised."),
+});
+export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
+
+export const openApprovalSchema = approvalRequestSchema.extend({
+  run_id: idSchema,
+  session_id: idSchema,
+  owner: personSchema,
+  input: z.string().describe("The request that led to the call."),
+  agreed: z.array(personSchema),
+  created_at: timeSchema,
+});
+export type OpenApproval = z.infer<typeof openApprovalSchema>;
+
+export const decisionBody = z.object({
+  decision: z.enum([...decisionSchema.options, "always"]),
+  comment: z.string().max(10_000).nullish(),
+  arguments: argumentsSchema.optional(),
+  scope: z.enum(["user", "team"]).optional(),
+});
+export type DecisionBody = z.infer<typeof decisionBody>;
+
+export const decisionResultSchema = z.object({
+  approval_id: idSchema,
+  decision: decisionSchema,
+  status: z.enum(["decided", "pending"]),
+});
+export type DecisionResult = z.infer<typeof decisionResultSchema>;
+
+export const questionRequestSchema = z.object({
+  clarify_id: idSchema,
+  call_id: idSchema,
+  question: z.string(),
+  options: z.array(z.string()),
+  multiple: z.boolean(),
+  expires_at: timeSchema,
+});
+export type QuestionRequest = z.infer<typeof questionRequestSchema>;
+
+export const responseSchema = z.union([filledText.max(20_000), z.array(filledText.max(20_000)).min(1).max(50)]);
+export type QuestionResponse = z.infer<typeof responseSchema>;
+
+export const answerBody = z.object({ response: responseSchema });
+export const answerResultSchema = z.object({ clarify_id: idSchema, accepted: z.literal(true) });
+export type AnswerResult = z.infer<typeof answerResultSchema>;

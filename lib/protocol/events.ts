@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { approvalRequestSchema, decisionSchema, questionRequestSchema, responseSchema } from "./approvals";
+import { argumentsSchema, idSchema as id, modeSchema, personSchema, usageSchema } from "./common";
+import { ruleSummarySchema } from "./rules";
+
+const text = z.string();
+
+export const callStatusSchema = z.enum(["ok", "error", "denied", "cancelled", "interrupted"]);
+export type CallStatus = z.infer<typeof callStatusSchema>;
+
+export const todoSchema = z.object({
+  content: z.string().min(1),
+  status: z.enum(["pending", "in_progress", "completed", "cancelled"]),
+});
+export type Todo = z.infer<typeof todoSchema>;
+
+/** What people see of a result, beyond the text that the model reads. */
+export const callDetailsSchema = z.object({
+  exit_code: z.number().nullish(),
+  diff: text.optional(),
+  output_id: id.optional().describe("The whole output is at /v1/sessions/ID/outputs/OUTPUT_ID."),
+  todos: z.array(todoSchema).optional(),
+});
+export type CallDetails = z.infer<typeof callDetailsSchema>;
+
+export const artifactSchema = z.object({
+  id,
+  path: text,
+  filename: text,
+  content_type: text,
+  byte_size: z.number(),
+  sha256: text,
+  url: text,
+});
+export type Artifact = z.infer<typeof artifactSchema>;
+
+export const attachmentSchema = z.object({ id, filename: text, size: z.number(), path: text });
+export type Attachment = z.infer<typeof attachmentSchema>;
+
+const delta = z.object({ message_id: id, text });
+const job = z.object({ job_id: id, type: text });
+const handOver = z.object({ reason: z.literal("external") });
+const ending = z.object({ usage: usageSchema });
+
+export const eventSchemas = {
+  "run.started": z.object({ input: text, model: text, mode: modeSchema, attachments: z.array(attachmentSchema) }),
+  "run.queued": z.object({ limit: z.number() }),
+  "run.dequeued": z.object({}),
+  "message.delta": delta,
+  "reasoning.delta": delta,
+  "reasoning.completed": delta,
+  "message.completed": delta.extend({ interrupted: z.boolean() }),
+  "usage.updated": z.object({ usage: usageSchema, context_tokens: z.number(), context_window: z.number() }),
+  "tool.started": z.object({
+    call_id: id,
+    name: text,
+    arguments: argumentsSchema,
+    allowed_by: z.object({ reason: text, rule: ruleSummarySchema.nullable() }),
+  }),
+  "tool.progress": z.object({ call_id: id, name: text, chunk: text }),
+  "tool.completed": z.object({
+    call_id: id,
+    name: text,
+    status: callStatusSchema,
+    output: text,
+    duration_ms: z.number(),
+    arguments: argumentsSchema.optional().describe("Present when the call never started."),
+    details: callDetailsSchema,
+  }),
+  "approval.required": approvalRequestSchema,
+  "approval.agreed": z.object({ approval_id: id, agreed: z.array(personSchema) }),
+  "approval.decided": z.object({
+    approval_id: id,
+    decision: decisionSchema,
+    decided_by: id.nullable().describe("Null when a change of rules or mode settled it."),
+    decided_by_name: text.nullable(),
+    comment: text.nullable(),
+    arguments: argumentsSchema.optional().describe("Present when the person edited the call."),
+  }),
+  "approval.expired": z.object({ approval_id: id }),
+  "approval.cancelled": z.object({ approval_id: id }),
+  "clarify.required": questionRequestSchema,
+  "clarify.answered": z.object({ clarify_id: id, response: responseSchema }),
+  "artifact.created": artifactSchema,
+  "input.queued": z.object({ input_id: id, text }),
+  "input.injected": z.object({ input_id: id, text }),
+  "session.updated": z.object({ changes: z.record(text, z.object({ from: z.unknown(), to: z.unknown() })) }),
+  "compaction.started": z.object({}),
+  "compaction.finished": z.object({ tokens_before: z.number(), tokens_after: z.number() }),
+  "job.enqueued": job.extend({ command: text.optional() }),
+  "job.started": job,
+  "job.finished": job.extend({ status: text, exit_code: z.number().nullish() }),
+  "files.changed": z.object({ count: z.number() }),
+  "turn.removed": z.object({ removed_run_id: id }),
+  notice: z.object({ level: z.enum(["info", "success", "warning", "error"]), text }),
+  "run.interrupted": handOver,
+  "run.resumed": handOver,
+  "run.completed": ending.extend({ output: text }),
+  "run.failed": ending.extend({ error: text, code: text }),
+  "run.stopped": ending.extend({ reason: z.enum(["user", "external"]) }),
+};
+
+export type EventType = keyof typeof eventSchemas;
+export type EventPayload<T extends EventType> = z.infer<(typeof eventSchemas)[T]>;
+
+/** One frame of a stream. */
+export type SessionEvent = {
+  [T in EventType]: { id: number; type: T; data: EventPayload<T> & { at: string; run_id: string | null } };
+}[EventType];
+
+export function endsRun(type: EventType): boolean {
+  return type === "run.completed" || type === "run.failed" || type === "run.stopped";
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import {
+  effortSchema,
+  filledText,
+  idSchema,
+  modeSchema,
+  pageQuery,
+  personSchema,
+  timeSchema,
+  usageSchema,
+} from "./common";
+
+const title = filledText.max(300);
+const model = z.string().min(1).max(300);
+const reasoning = z.enum(["shown", "hidden"]);
+
+export const sessionSchema = z.object({
+  id: idSchema,
+  title: z.string().nullable(),
+  mode: modeSchema,
+  model: z.string().nullable().describe("Null follows the server's default."),
+  reasoning,
+  effort: effortSchema.nullable(),
+  shared: z.boolean(),
+  instructions: z.string().nullable(),
+  workspace_id: idSchema.nullable(),
+  owner: personSchema,
+  status: z.enum(["idle", "running", "waiting"]),
+  created_at: timeSchema,
+  updated_at: timeSchema,
+});
+export type Session = z.infer<typeof sessionSchema>;
+
+export const sessionDetailSchema = sessionSchema.extend({
+  usage: usageSchema,
+  messages: z.array(
+    z.object({ id: idSchema, role: z.enum(["user", "assistant"]), content: z.string(), created_at: timeSchema }),
+  ),
+});
+export type SessionDetail = z.infer<typeof sessionDetailSchema>;
+
+export const newSessionBody = z.object({
+  title: title.nullish(),
+  instructions: z.string().max(50_000).nullish(),
+  workspace_id: z.string().nullish(),
+  mode: modeSchema.default("default"),
+  model: model.nullish(),
+});
+export type NewSession = z.infer<typeof newSessionBody>;
+
+export const sessionChangesBody = z
+  .object({ title, mode: modeSchema, model, reasoning, effort: effortSchema.nullable(), shared: z.boolean() })
+  .partial();
+export type SessionChanges = z.infer<typeof sessionChangesBody>;
+
+export const sessionsQuery = pageQuery.extend({
+  q: z.string().max(500).optional(),
+  shared: z.stringbool().default(false).describe("List what others shared with the team instead."),
+});
+export type SessionsQuery = z.infer<typeof sessionsQuery>;
+
+export const runStatusSchema = z.enum(["running", "waiting", "completed", "failed", "stopped"]);
+export type RunStatus = z.infer<typeof runStatusSchema>;
+
+export const runSchema = z.object({
+  id: idSchema,
+  session_id: idSchema,
+  status: runStatusSchema,
+  queued: z.boolean().describe("It waits for one of its owner's other runs to end."),
+  usage: usageSchema,
+  created_at: timeSchema,
+});
+export type Run = z.infer<typeof runSchema>;
+
+export const newRunBody = z.object({
+  input: filledText,
+  attachments: z.array(z.string()).max(50).default([]),
+  model: model.nullish(),
+  interactive: z.boolean().default(true),
+});
+export type NewRun = z.infer<typeof newRunBody>;
+
+export const inputBody = z.object({ input: filledText });
+
+export const undoBody = z.object({ restore_files: z.boolean().default(false) });
+export type UndoBody = z.infer<typeof undoBody>;
+
+export const retryBody = undoBody.extend({ input: filledText.optional().describe("Replaces the last message.") });
+export type RetryBody = z.infer<typeof retryBody>;
+
+/** Frames of /v1/activity, which keeps a person's lists current. */
+export const activitySchemas = {
+  session: sessionSchema,
+  "session.deleted": z.object({ id: idSchema }),
+  inbox: z.object({ count: z.number() }),
+};
