@@ -1,0 +1,50 @@
+import { randomBytes } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import { db, onlyRow, type Queryable } from "@/db/client";
+import { tokens, users } from "@/db/schema/accounts";
+import { config } from "@/lib/base/config";
+import type { Actor } from "@/lib/protocol/common";
+import { sameSecret, sha256 } from "./digest";
+import { actorColumns, BUILT_IN_ADMIN } from "./users";
+
+export type TokenRow = typeof tokens.$inferSelect;
+
+/** "Last used" is this coarse so that a busy script does not write on every request. */
+const LAST_USED_STEP_MS = 60_000;
+
+/** Only the hash is stored, so this is the one chance to read the token. */
+export async function issueToken(
+  q: Queryable,
+  fields: Pick<TokenRow, "userId" | "name" | "createdBy">,
+): Promise<TokenRow & { token: string }> {
+  const token = `hp_${randomBytes(32).toString("base64url")}`;
+  const row = onlyRow(
+    await q
+      .insert(tokens)
+      .values({ ...fields, hash: sha256(token) })
+      .returning(),
+  );
+  return { ...row, token };
+}
+
+export async function actorOfToken(token: string): Promise<Actor | null> {
+  const apiKey = config().HOLDPOINT_API_KEY;
+  if (apiKey && sameSecret(token, apiKey)) return builtInAdmin();
+
+  const [found] = await db()
+    .select({ actor: actorColumns, id: tokens.id, lastUsedAt: tokens.lastUsedAt })
+    .from(tokens)
+    .innerJoin(users, eq(users.id, tokens.userId))
+    .where(and(eq(tokens.hash, sha256(token)), eq(users.disabled, false)));
+  if (!found) return null;
+  if (Date.now() - (found.lastUsedAt?.getTime() ?? 0) > LAST_USED_STEP_MS) {
+    await db().update(tokens).set({ lastUsedAt: new Date() }).where(eq(tokens.id, found.id));
+  }
+  return found.actor;
+}
+
+async function builtInAdmin(): Promise<Actor> {
+  const exists = await db().$count(users, eq(users.id, BUILT_IN_ADMIN.id));
+  if (!exists) await db().insert(users).values(BUILT_IN_ADMIN).onConflictDoNothing();
+  return BUILT_IN_ADMIN;
+}
