@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: {
+    include: ["{app,bench,db,e2e,lib,scripts}/**/*.test.{ts,tsx}"],
+    globalSetup: "db/testing/global-setup.ts",
+    setupFiles: "db/testing/environment.ts",
+    // Tests wait on conditions, so a long limit costs nothing until something is wrong.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+    maxWorkers: "100%",
+  },
+});
