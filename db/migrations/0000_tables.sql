@@ -107,6 +107,26 @@ CREATE TABLE "holdpoint"."audit_head" (
 	"hash" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "holdpoint"."models" (
+	"id" text PRIMARY KEY NOT NULL,
+	"provider_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"position" integer NOT NULL,
+	"context_window" integer NOT NULL,
+	"sees_images" boolean NOT NULL,
+	CONSTRAINT "models_provider_name" UNIQUE("provider_id","name")
+);
+--> statement-breakpoint
+CREATE TABLE "holdpoint"."providers" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"name" text NOT NULL,
+	"base_url" text NOT NULL,
+	"api" text NOT NULL,
+	"encrypted_key" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "providers_name" UNIQUE("name")
+);
+--> statement-breakpoint
 CREATE TABLE "holdpoint"."settings" (
 	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
 	"chosen" json NOT NULL
@@ -147,6 +167,7 @@ ALTER TABLE "holdpoint"."invitations" ADD CONSTRAINT "invitations_created_by_use
 ALTER TABLE "holdpoint"."logins" ADD CONSTRAINT "logins_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_created_by_users_id_fk" FOREIGN KEY ("created_by") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."models" ADD CONSTRAINT "models_provider_id_providers_id_fk" FOREIGN KEY ("provider_id") REFERENCES "holdpoint"."providers"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."workspace_secrets" ADD CONSTRAINT "workspace_secrets_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "holdpoint"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "account_notices_user_id_index" ON "holdpoint"."account_notices" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "credentials_user_id_index" ON "holdpoint"."credentials" USING btree ("user_id");--> statement-breakpoint
