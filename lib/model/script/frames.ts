@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import type { ChatCompletionChunk } from "openai/resources/chat/completions";
+import type { ResponseOutputItem, ResponseOutputMessage } from "openai/resources/responses/responses";
+import type { Answer, ScriptedCall, ScriptedRequest } from "./turn";
+
+/** Writes the parts of one answer as the frames of one protocol. */
+interface Framer {
+  reasoning(text: string): string;
+  text(piece: string): string;
+  call(call: Required<ScriptedCall> & { arguments: string }, index: number): string;
+  finish(usage: { input: number; output: number } | null, truncated: boolean): string;
+}
+
+export function frame(data: object): string {
+  return `data: ${JSON.stringify(data)}\n\n`;
+}
+
+/** An answer as the server-sent events that a real server would send for it. */
+export async function* answerFrames(answer: Answer, request: ScriptedRequest): AsyncGenerator<string> {
+  const { text = [], calls = [] } = answer;
+  const framer = request.api === "chat" ? chatFramer(request.model) : responsesFramer();
+  let characters = 0;
+
+  if (answer.reasoning) yield framer.reasoning(answer.reasoning);
+  for await (const piece of typeof text === "string" ? [text] : text) {
+    characters += piece.length;
+    yield framer.text(piece);
+  }
+  await answer.midway?.wait();
+  if (answer.cut) return;
+
+  for (const [index, { id = `call_${randomUUID()}`, name, arguments: given }] of calls.entries()) {
+    const written = typeof given === "string" ? given : JSON.stringify(given);
+    characters += written.length;
+    yield framer.call({ id, name, arguments: written }, index);
+  }
+  const estimate = { input: tokensIn(JSON.stringify(request.body).length), output: tokensIn(characters) };
+  yield framer.finish(answer.usage === undefined ? estimate : answer.usage, answer.truncated ?? false);
+}
+
+function tokensIn(characters: number): number {
+  return Math.ceil(characters / 4);
+}
+
+function chatFramer(model: string): Framer {
+  const head = { id: "chatcmpl-scripted", object: "chat.completion.chunk", created: 0, model };
+  let reason: ChatCompletionChunk.Choice["finish_reason"] = "stop";
+  const chunk = (delta: ChatCompletionChunk.Choice.Delta & { reasoning_content?: string }, last = false): string =>
+    frame({ ...head, choices: [{ index: 0, delta, finish_reason: last ? reason : null }] });
+
+  return {
+    reasoning: (text) => chunk({ reasoning_content: text }),
+    text: (piece) => chunk({ content: piece }),
+    call({ id, name, arguments: written }, index) {
+      reason = "tool_calls";
+      return (
+        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: "" } }] }) +
+        chunk({ tool_calls: [{ index, function: { arguments: written } }] })
+      );
+    },
+    finish(usage, truncated) {
+      if (truncated) reason = "length";
+      const counts = usage && { prompt_tokens: usage.input, completion_tokens: usage.output };
+      return `${chunk({}, true)}${counts ? frame({ ...head, choices: [], usage: counts }) : ""}data: [DONE]\n\n`;
+    },
+  };
+}
+
+function responsesFramer(): Framer {
+  const output: ResponseOutputItem[] = [];
+  let said = "";
+  const event = (type: string, fields: object): string =>
+    `event: ${type}\n${frame({ type, output_index: output.length, ...fields })}`;
+  const done = (item: ResponseOutputItem): string => {
+    const written = event("response.output_item.done", { item });
+    output.push(item);
+    return written;
+  };
+  const closeMessage = (): string => {
+    if (!said) return "";
+    const content: ResponseOutputMessage["content"] = [{ type: "output_text", text: said, annotations: [] }];
+    said = "";
+    return done({ type: "message", id: `msg_${randomUUID()}`, role: "assistant", status: "completed", content });
+  };
+
+  return {
+    reasoning: (text) =>
+      event("response.reasoning_summary_text.delta", { summary_index: 0, delta: text }) +
+      done({
+        type: "reasoning",
+        id: `rs_${randomUUID()}`,
+        summary: [{ type: "summary_text", text }],
+        encrypted_content: Buffer.from(text).toString("base64"),
+      }),
+    text(piece) {
+      said += piece;
+      return event("response.output_text.delta", { delta: piece });
+    },
+    call: ({ id, name, arguments: written }) =>
+      closeMessage() +
+      event("response.function_call_arguments.delta", { delta: written }) +
+      done({ type: "function_call", id: `fc_${randomUUID()}`, call_id: id, name, arguments: written }),
+    finish: (usage, truncated) =>
+      closeMessage() +
+      event(truncated ? "response.incomplete" : "response.completed", {
+        response: {
+          output,
+          incomplete_details: truncated ? { reason: "max_output_tokens" } : null,
+          usage: usage && { input_tokens: usage.input, output_tokens: usage.output },
+        },
+      }),
+  };
+}
