@@ -1,0 +1,40 @@
+import { useRouter } from "next/navigation";
+import { useCallback, useState, useTransition } from "react";
+import { messageOf } from "./api";
+
+export interface Action {
+  /** Never rejects: resolves to whether the work succeeded. */
+  run(work: () => Promise<unknown>): Promise<boolean>;
+  pending: boolean;
+  error: string | null;
+  clearError(): void;
+}
+
+/** Tracks a request's progress and failure, and re-renders the page's server components once it succeeds. */
+export function useAction({ refresh = true } = {}): Action {
+  const router = useRouter();
+  const [working, setWorking] = useState(false);
+  const [refreshing, startRefresh] = useTransition();
+  const [error, setError] = useState<string | null>(null);
+
+  const run = useCallback(
+    async (work: () => Promise<unknown>) => {
+      setWorking(true);
+      setError(null);
+      try {
+        await work();
+        if (refresh) startRefresh(() => router.refresh());
+        return true;
+      } catch (failure) {
+        setError(messageOf(failure));
+        return false;
+      } finally {
+        setWorking(false);
+      }
+    },
+    [refresh, router],
+  );
+  const clearError = useCallback(() => setError(null), []);
+
+  return { run, pending: working || refreshing, error, clearError };
+}
