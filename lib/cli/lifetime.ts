@@ -1,0 +1,56 @@
+import { isDatabaseAway } from "@/db/client";
+import { log } from "@/lib/base/log";
+import { PlainError } from "@/lib/base/plain-error";
+
+type Cleanup = () => unknown;
+
+const CLEANUP_TIMEOUT_MS = 15_000;
+const cleanups: Cleanup[] = [];
+let exiting = false;
+let startingUp: Promise<unknown> = Promise.resolve();
+
+/** Cleanups run last first, so that what a thing depends on outlives it. */
+export function onExit(cleanup: Cleanup): void {
+  cleanups.push(cleanup);
+}
+
+export function isExiting(): boolean {
+  return exiting;
+}
+
+export async function exit(code: number): Promise<void> {
+  if (exiting) return;
+  exiting = true;
+  await withinTimeout(() => startingUp);
+  for (const cleanup of cleanups.toReversed()) await withinTimeout(cleanup);
+  process.exit(code);
+}
+
+async function withinTimeout(step: Cleanup): Promise<void> {
+  const timeout = new Promise((resolve) => setTimeout(resolve, CLEANUP_TIMEOUT_MS));
+  try {
+    await Promise.race([step(), timeout]);
+  } catch (error) {
+    log().warn({ error }, "a step of shutting down failed");
+  }
+}
+
+/** Starts something that lasts until a signal. A signal during `start` waits for it, so nothing is left half started. */
+export async function serve(start: () => Promise<void>): Promise<void> {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => exit(0));
+  // A closed terminal or pipe must not cut the shutdown short.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  process.on("unhandledRejection", (error) => log().error({ error }, "unhandled rejection"));
+  process.on("uncaughtException", (error) => {
+    log().error({ error }, "uncaught exception");
+    if (!isDatabaseAway(error)) void exit(1);
+  });
+  const starting = start();
+  startingUp = starting.catch(() => {});
+  await starting;
+}
+
+export function exitWithError(error: unknown): Promise<void> {
+  if (!exiting) console.error(error instanceof PlainError ? error.message : error);
+  return exit(1);
+}

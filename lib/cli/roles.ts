@@ -1,0 +1,74 @@
+import { config } from "@/lib/base/config";
+import { PlainError } from "@/lib/base/plain-error";
+import { sandboxStatus } from "@/lib/sandbox/status";
+import { databaseUrl, openDatabase } from "./database";
+import { onExit } from "./lifetime";
+import { checkPortIsFree } from "./port";
+import { WebChild } from "./web-parent";
+
+// The worker and the web app are imported late: each is most of a role's start-up time, and the other has no use for it.
+
+export async function startAll(directory: string | undefined): Promise<void> {
+  await checkPortIsFree();
+  const embedded = !config().DATABASE_URL;
+  // The child inherits the address.
+  databaseUrl();
+  const web = new WebChild("production");
+  try {
+    await checkSandbox();
+    console.log(embedded ? "Starting the database..." : "Connecting to the database...");
+    await openDatabase({ alone: true });
+    if (directory !== undefined) await (await import("@/lib/team/workspaces")).offerDirectory(directory);
+    await runWorker();
+  } finally {
+    onExit(() => web.stop());
+  }
+  await web.listen();
+  await announce();
+}
+
+export async function startWebAlone(): Promise<void> {
+  requireDatabaseUrl("web");
+  await checkPortIsFree();
+  await checkSandbox();
+  await openDatabase();
+  const { prepareWebServer } = await import("./web-server");
+  const listen = await prepareWebServer("production");
+  await listen();
+  await announce();
+}
+
+export async function startWorkerAlone(): Promise<void> {
+  requireDatabaseUrl("worker");
+  await checkSandbox();
+  await openDatabase();
+  await runWorker();
+  console.log("The worker is ready.");
+}
+
+export async function announce(): Promise<void> {
+  const { setupCode } = await import("@/lib/team/setup");
+  const [address, code] = [config().HOLDPOINT_URL, await setupCode()];
+  console.log(`Holdpoint is ready at ${address}`);
+  if (code) console.log(`\n  Create the first admin:  ${address}/setup?code=${code}\n`);
+}
+
+async function runWorker(): Promise<void> {
+  const { startWorker } = await import("@/lib/worker/worker");
+  const worker = await startWorker();
+  onExit(() => worker.stop());
+}
+
+function requireDatabaseUrl(role: string): void {
+  if (config().DATABASE_URL) return;
+  throw new PlainError(`"holdpoint ${role}" needs DATABASE_URL: only "holdpoint start" has a database of its own.`);
+}
+
+async function checkSandbox(): Promise<void> {
+  const wanted = config().HOLDPOINT_SANDBOX;
+  const { working, problem, remedy } = await sandboxStatus();
+  if (working || wanted === "off") return;
+  const reason = [problem, remedy].filter(Boolean).join(" ");
+  if (wanted === "required") throw new PlainError(`HOLDPOINT_SANDBOX is required, but there is no sandbox. ${reason}`);
+  console.warn(`Commands will run without a sandbox. ${reason}`);
+}

@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type next from "next";
+import { config } from "@/lib/base/config";
+import { log } from "@/lib/base/log";
+import { closeAllStreams } from "@/lib/events/streams";
+import { onExit } from "./lifetime";
+import { listenOnPort } from "./port";
+
+export type WebMode = "production" | "development";
+
+/** Longer than nginx's own, so that the proxy never sends a request down a connection that is closing. */
+const KEEP_ALIVE_MS = 75_000;
+/** Enough for the largest upload on a slow line. */
+const REQUEST_TIMEOUT_MS = 30 * 60_000;
+const DRAIN_MS = 2000;
+
+/** Loads the web app, and gives the function that opens it to requests. */
+export async function prepareWebServer(mode: WebMode): Promise<() => Promise<void>> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS });
+  const app = await loadApp(mode, server);
+  const handle = app.getRequestHandler();
+  server.on("request", (request, response) => {
+    restorePublicHost(request);
+    handle(request, response).catch((error: unknown) => {
+      log().error({ error }, "a request failed");
+      response.destroy();
+    });
+  });
+  return async () => {
+    await listenOnPort(server);
+    onExit(() => drain(server));
+  };
+}
+
+async function loadApp(mode: WebMode, httpServer: Server): Promise<ReturnType<typeof next>> {
+  const dev = mode === "development";
+  // From the bundle: the checkout is above it, and the built app is beside it.
+  const dir = fileURLToPath(new URL(dev ? ".." : "web", import.meta.url));
+  Object.assign(process.env, { NODE_ENV: mode, NEXT_TELEMETRY_DISABLED: "1" });
+  process.chdir(dir);
+  if (!dev) {
+    // How Next's own standalone server hands over the configuration that the build used.
+    const built = JSON.parse(readFileSync(join(dir, ".next", "required-server-files.json"), "utf8"));
+    process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(built.config);
+  }
+  const createApp: typeof next = createRequire(join(dir, "index.js"))("next");
+  const app = createApp({ dev, dir, httpServer, hostname: config().HOLDPOINT_HOST, port: config().PORT });
+  await app.prepare();
+  if (dev) onExit(() => app.close());
+  return app;
+}
+
+/** Next refuses a server action whose Origin is not its Host, and most proxies rewrite Host unless told not to. */
+function restorePublicHost({ headers }: IncomingMessage): void {
+  if (headers.origin === config().HOLDPOINT_URL) headers["x-forwarded-host"] = new URL(headers.origin).host;
+}
+
+async function drain(server: Server): Promise<void> {
+  const closed = once(server.close(), "close");
+  closeAllStreams();
+  const idle = setInterval(() => server.closeIdleConnections(), 20);
+  const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+  await closed;
+  clearInterval(idle);
+  clearTimeout(deadline);
+}

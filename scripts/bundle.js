@@ -1,0 +1,20 @@
+import { ROOT } from "./run.js";
+
+/** esbuild's options for the command line, the worker and the process that serves the web app. */
+export function bundleOptions(outdir, moreEntries = {}) {
+  return {
+    absWorkingDir: ROOT,
+    entryPoints: { cli: "lib/cli/main.ts", "web-child": "lib/cli/web-child.ts", ...moreEntries },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    },
+    logLevel: "warning",
+  };
+}

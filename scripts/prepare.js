@@ -1,0 +1,5 @@
+import { buildIfStale } from "./build.js";
+import { installIfMissing } from "./install.js";
+
+installIfMissing();
+await buildIfStale();

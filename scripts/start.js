@@ -1,0 +1,3 @@
+await import("./prepare.js");
+await import("./checkout-env.js");
+await import("../bin/holdpoint.js");
