@@ -89,8 +89,7 @@ export const tokens = holdpoint.table(
 export const invitations = holdpoint.table("invitations", {
   id: primaryId(),
   hash: text().notNull().unique(),
-  /** Null lets whoever holds the link give their own. */
-  email: text(),
+  email: text().notNull().unique(),
   role: text().$type<Role>().notNull(),
   createdBy: owner(),
   expiresAt: time().notNull(),

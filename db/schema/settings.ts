@@ -17,6 +17,7 @@ export const ssoProvider = holdpoint.table("sso_provider", {
   clientId: text().notNull(),
   encryptedClientSecret: text().notNull(),
   allowedDomains: json<string[]>().notNull(),
-  defaultRole: text().$type<Role>().notNull(),
+  defaultRole: text().$type<Exclude<Role, "admin">>().notNull(),
+  trustUnverifiedEmails: boolean().notNull(),
   passwordLogin: boolean().notNull(),
 });

@@ -28,3 +28,6 @@ export const DEFAULT_SETTINGS: Settings = {
   undo_points: true,
   retention_days: null,
 };
+
+/** Strict, so that a misspelt name is refused and not ignored. */
+export const settingsChangesBody = z.strictObject(settingsSchema.shape).partial();

@@ -3,7 +3,7 @@ import type { Queryable } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import type { Tx } from "@/db/transaction";
 import type { Actor } from "@/lib/protocol/common";
-import { AppError } from "@/lib/protocol/errors";
+import { AppError, notFound } from "@/lib/protocol/errors";
 
 export type UserRow = typeof users.$inferSelect;
 
@@ -28,6 +28,12 @@ export function emailTaken(email: string): AppError {
   return new AppError("conflict", `${email} already has an account.`);
 }
 
+export async function userById(q: Queryable, id: string): Promise<UserRow> {
+  const [row] = await q.select().from(users).where(eq(users.id, id));
+  if (!row) throw notFound("user");
+  return row;
+}
+
 export async function userByEmail(q: Queryable, email: string): Promise<UserRow | undefined> {
   const [row] = await q.select().from(users).where(eq(users.email, email.trim().toLowerCase()));
   return row;
@@ -39,7 +45,7 @@ export async function hasHumanAdmin(q: Queryable): Promise<boolean> {
   return (await q.$count(users, admins)) > 0;
 }
 
-/** Makes changes to who is an admin take turns, so that two admins cannot each demote the other. */
-export async function lockAdmins(tx: Tx): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint.admins'))`);
+/** Makes changes to accounts take turns, so that two admins cannot each demote the other. */
+export async function lockAccounts(tx: Tx): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint.accounts'))`);
 }

@@ -1,3 +1,13 @@
-import type { Route } from "@/app/v1/route-definition";
+import { type Route, route } from "@/app/v1/route-definition";
+import { ssoBody, ssoSchema } from "@/lib/protocol/sso";
+import { getSso, removeSso, saveSso } from "@/lib/services/sso";
 
-export const ssoRoutes: Route[] = [];
+export const ssoRoutes: Route[] = [
+  route("GET /v1/sso", { summary: "Read the single sign-on settings", response: ssoSchema }, ({ actor }) =>
+    getSso(actor),
+  ),
+  route("PUT /v1/sso", { summary: "Set up single sign-on", body: ssoBody, response: ssoSchema }, ({ actor, body }) =>
+    saveSso(actor, body),
+  ),
+  route("DELETE /v1/sso", { summary: "Remove single sign-on", status: 204 }, ({ actor }) => removeSso(actor)),
+];

@@ -1,0 +1,70 @@
+import { hashPassword, verifyPassword } from "better-auth/crypto";
+import { and, desc, eq } from "drizzle-orm";
+import { db } from "@/db/client";
+import { accountNotices } from "@/db/schema/accounts";
+import { transaction } from "@/db/transaction";
+import type { Actor } from "@/lib/protocol/common";
+import { AppError } from "@/lib/protocol/errors";
+import type { Account, PasswordChangeBody } from "@/lib/protocol/users";
+import { audit } from "@/lib/team/audit";
+import { countAttempt } from "@/lib/team/login-attempts";
+import { endLogin, loginTokenOf } from "@/lib/team/logins";
+import { passwordHashOf, storePassword } from "@/lib/team/passwords";
+import { bearerTokenOf } from "./authenticate";
+
+export async function getAccount(actor: Actor): Promise<Account> {
+  const [hash, notices] = await Promise.all([
+    passwordHashOf(db(), actor.id),
+    db()
+      .select()
+      .from(accountNotices)
+      .where(eq(accountNotices.userId, actor.id))
+      .orderBy(desc(accountNotices.createdAt)),
+  ]);
+  return {
+    id: actor.id,
+    name: actor.name,
+    email: actor.email,
+    role: actor.role,
+    has_password: hash !== null,
+    notices: notices.map(({ id, text, seen, createdAt }) => ({ id, text, seen, created_at: createdAt.toISOString() })),
+  };
+}
+
+export async function unseenNotices(actor: Actor): Promise<string[]> {
+  const rows = await db()
+    .select({ text: accountNotices.text })
+    .from(accountNotices)
+    .where(and(eq(accountNotices.userId, actor.id), eq(accountNotices.seen, false)))
+    .orderBy(desc(accountNotices.createdAt));
+  return rows.map(({ text }) => text);
+}
+
+/** A token cannot do this, or one that an admin made could hide the news of itself. */
+export async function markNoticesSeen(actor: Actor, headers: Headers): Promise<void> {
+  if (bearerTokenOf(headers) !== null) throw new AppError("forbidden", "Notices can be dismissed only in the browser.");
+  await db().update(accountNotices).set({ seen: true }).where(eq(accountNotices.userId, actor.id));
+}
+
+export async function changePassword(actor: Actor, headers: Headers, body: PasswordChangeBody): Promise<void> {
+  const current = await passwordHashOf(db(), actor.id);
+  if (!current) throw new AppError("conflict", "This account has no password. An admin can set one.");
+  await countAttempt(actor.email);
+  if (!(await verifyPassword({ hash: current, password: body.current_password }))) {
+    throw new AppError("forbidden", "That is not your current password.");
+  }
+  const hash = await hashPassword(body.password);
+  await transaction(async (tx) => {
+    await storePassword(tx, actor, hash, loginTokenOf(headers));
+    audit(tx, { actor, action: "password.changed" });
+  });
+}
+
+export async function signOut(actor: Actor, headers: Headers): Promise<void> {
+  const token = loginTokenOf(headers);
+  if (!token) return;
+  await transaction(async (tx) => {
+    await endLogin(tx, token);
+    audit(tx, { actor, action: "login.ended" });
+  });
+}

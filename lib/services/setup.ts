@@ -1,0 +1,40 @@
+import { hashPassword } from "better-auth/crypto";
+import { db } from "@/db/client";
+import { transaction } from "@/db/transaction";
+import { AppError } from "@/lib/protocol/errors";
+import type { SetupBody } from "@/lib/protocol/users";
+import { audit } from "@/lib/team/audit";
+import { sameSecret } from "@/lib/team/digest";
+import { storePassword } from "@/lib/team/passwords";
+import { setupCode } from "@/lib/team/setup";
+import { reopenPasswordLogin } from "@/lib/team/sso";
+import { hasHumanAdmin, insertUser, lockAccounts } from "@/lib/team/users";
+import { signIn } from "./sign-in";
+
+const ALREADY_SET_UP = "This server already has an admin. Sign in, or ask them for an invitation.";
+
+export async function needsSetup(): Promise<boolean> {
+  return !(await hasHumanAdmin(db()));
+}
+
+/** Gives the headers that sign the new admin in. */
+export async function createFirstAdmin({ code, name, email, password }: SetupBody): Promise<Headers> {
+  const expected = await setupCode();
+  if (!expected) throw new AppError("conflict", ALREADY_SET_UP);
+  if (!sameSecret(code, expected)) {
+    throw new AppError(
+      "forbidden",
+      "That is not the set-up code. Open the link that Holdpoint printed when it started.",
+    );
+  }
+  const hash = await hashPassword(password);
+  await transaction(async (tx) => {
+    await lockAccounts(tx);
+    if (await hasHumanAdmin(tx)) throw new AppError("conflict", ALREADY_SET_UP);
+    const user = await insertUser(tx, { name, email, role: "admin" });
+    await storePassword(tx, user, hash);
+    await reopenPasswordLogin(tx);
+    audit(tx, { actor: user, action: "user.created", details: { user_id: user.id, email, role: user.role } });
+  });
+  return signIn({ email, password });
+}

@@ -1,0 +1,82 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import type { Queryable } from "@/db/client";
+import { ssoProvider } from "@/db/schema/settings";
+import type { Tx } from "@/db/transaction";
+import { config } from "@/lib/base/config";
+import { codeOf, messageOf } from "@/lib/base/plain-error";
+import { AppError } from "@/lib/protocol/errors";
+import type { SsoRefusal } from "@/lib/protocol/sso";
+import { audit } from "./audit";
+
+export type SsoRow = typeof ssoProvider.$inferSelect;
+
+export const SSO_PROVIDER = "sso";
+const DISCOVERY_PATH = "/.well-known/openid-configuration";
+const DISCOVERY_TIMEOUT_MS = 10_000;
+
+export async function readSso(q: Queryable): Promise<SsoRow | null> {
+  const [row] = await q.select().from(ssoProvider);
+  return row ?? null;
+}
+
+export async function passwordLoginIsOn(q: Queryable): Promise<boolean> {
+  return (await readSso(q))?.passwordLogin ?? true;
+}
+
+export async function reopenPasswordLogin(tx: Tx): Promise<void> {
+  const reopened = await tx
+    .update(ssoProvider)
+    .set({ passwordLogin: true })
+    .where(eq(ssoProvider.passwordLogin, false))
+    .returning();
+  if (reopened.length === 0) return;
+  audit(tx, {
+    actor: null,
+    action: "sso.updated",
+    details: { changes: { password_login: { from: false, to: true } } },
+  });
+}
+
+export function redirectUri(): string {
+  return `${config().HOLDPOINT_URL}/api/auth/callback/${SSO_PROVIDER}`;
+}
+
+/** Providers' consoles show the issuer with a closing slash, without one, or as the discovery address. */
+export function bareIssuer(issuer: string): string {
+  return issuer.replace(DISCOVERY_PATH, "").replace(/\/$/, "");
+}
+
+export function discoveryUrl(issuer: string): string {
+  return bareIssuer(issuer) + DISCOVERY_PATH;
+}
+
+const discoverySchema = z.object({
+  issuer: z.url(),
+  authorization_endpoint: z.url(),
+  token_endpoint: z.url(),
+  jwks_uri: z.url(),
+});
+
+/** Finds a mistyped issuer while the admin is still looking at the form. */
+export async function checkIssuer(issuer: string): Promise<void> {
+  const url = discoveryUrl(issuer);
+  const response = await fetch(url, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) }).catch((error: unknown) => {
+    throw new AppError("upstream", `${url} cannot be reached (${codeOf(error) ?? messageOf(error)}).`);
+  });
+  if (discoverySchema.safeParse(await response.json().catch(() => null)).success) return;
+  throw new AppError("validation", `issuer: ${url} is not an OpenID Connect configuration (status ${response.status})`);
+}
+
+/** Why this identity may not sign in, or null if it may. */
+export function refusalOf(
+  sso: SsoRow,
+  identity: { email: string; emailVerified: boolean; hasAccount: boolean },
+): SsoRefusal | null {
+  const parsed = z.email().safeParse(identity.email);
+  if (!parsed.success) return "email_not_found";
+  if (!identity.emailVerified && !sso.trustUnverifiedEmails) return "email_not_verified";
+  if (sso.allowedDomains.length === 0) return identity.hasAccount ? null : "no_account";
+  const email = parsed.data.toLowerCase();
+  return sso.allowedDomains.some((domain) => email.endsWith(`@${domain}`)) ? null : "domain_not_allowed";
+}
