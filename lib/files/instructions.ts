@@ -1,0 +1,26 @@
+import { PlainError } from "@/lib/base/plain-error";
+import { decodeText, withoutSplitCharacter } from "@/lib/protocol/text";
+import { realRelativePath } from "./confine";
+import type { Workspace } from "./workspace";
+import { openFile, readStart, withFile } from "./workspace-files";
+
+const NAME = "AGENTS.md";
+const MAX_BYTES = 32 * 1024;
+
+/** The workspace's own instructions for the model, if it has any. */
+export async function readAgentsFile(workspace: Workspace): Promise<string | null> {
+  try {
+    const path = await realRelativePath(workspace, NAME);
+    // Repositories link it to CLAUDE.md and the like. A link to anything else would put that file in the prompt unjudged.
+    if (!path.endsWith(".md")) return null;
+    return await withFile(openFile(workspace, path), async (opened) => {
+      const bytes = await readStart(opened, MAX_BYTES);
+      if (opened.stats.size <= MAX_BYTES) return decodeText(bytes)?.trim() || null;
+      const start = decodeText(withoutSplitCharacter(bytes));
+      return start && `${start}\n\n[${NAME} goes on; use the read tool for the rest.]`;
+    });
+  } catch (error) {
+    if (error instanceof PlainError) return null;
+    throw error;
+  }
+}

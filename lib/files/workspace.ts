@@ -1,0 +1,12 @@
+/** Where commands see the workspace. */
+export const SANDBOX_ROOT = "/workspace";
+
+export interface Workspace {
+  sessionId: string;
+  /** Null for a session's private folder. */
+  id: string | null;
+  kind: "private" | "directory" | "git";
+  /** Its path on the server. */
+  root: string;
+  readOnly: boolean;
+}

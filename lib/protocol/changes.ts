@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { idSchema, timeSchema } from "./common";
+
+export const UNDO_LIMITS = { fileBytes: 10 * 1024 ** 2, totalBytes: 1024 ** 3, files: 50_000 } as const;
+
+/** What a path held at one moment. A link's content is its target. */
+export interface FileVersion {
+  kind: "file" | "link";
+  sha256: string;
+  size: number;
+  mode: number;
+}
+
+/** Null is "not there". */
+export interface PathChange {
+  path: string;
+  before: FileVersion | null;
+  after: FileVersion | null;
+  /** Someone else also changed the file while the turn waited. */
+  interleaved?: true;
+}
+
+const leftOutSchema = z.object({ path: z.string(), reason: z.enum(["ignored", "too_large", "unreadable"]) });
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
+const changedFileSchema = z.object({
+  path: z.string(),
+  change: z.enum(["added", "modified", "deleted"]),
+  state: z
+    .enum(["restorable", "restored", "conflict", "protected"])
+    .describe("`conflict`: it has changed again since. `protected`: a write deny rule covers it."),
+});
+export type ChangedFile = z.infer<typeof changedFileSchema>;
+
+export const turnChangesSchema = z.object({
+  run_id: idSchema,
+  files: z.array(changedFileSchema),
+  left_out: z.array(leftOutSchema),
+  problem: z.string().nullable().describe("Why this turn has no undo point."),
+  last_restore: z.object({ id: idSchema, count: z.number() }).nullable().describe("The restore that can be undone."),
+});
+export type TurnChanges = z.infer<typeof turnChangesSchema>;
+
+export const changedTurnsSchema = z.object({
+  turns: z.array(z.object({ run_id: idSchema, count: z.number(), created_at: timeSchema })),
+});
+export type ChangedTurns = z.infer<typeof changedTurnsSchema>;
+
+export const diffQuery = z.object({ path: z.string().min(1).max(4096) });
+
+export const fileDiffSchema = z.object({
+  diff: z.string().nullable(),
+  note: z.string().nullable().describe("Why there is no diff."),
+});
+export type FileDiff = z.infer<typeof fileDiffSchema>;
+
+export const undoRestoreBody = z.object({
+  force: z.boolean().default(false).describe("Overwrite later changes too. They are kept, so this can be undone."),
+});
+export type UndoRestoreBody = z.infer<typeof undoRestoreBody>;
+
+export const restoreBody = undoRestoreBody.extend({
+  paths: z.array(z.string()).min(1).optional().describe("All of the turn's files, unless given."),
+});
+export type RestoreBody = z.infer<typeof restoreBody>;
+
+export const restoreResultSchema = z.object({
+  restore_id: idSchema.nullable().describe("Null when every file was already as wanted."),
+  restored: z.array(z.string()),
+});
+export type RestoreResult = z.infer<typeof restoreResultSchema>;

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { messageOf, PlainError } from "@/lib/base/plain-error";
+import { readLines } from "@/lib/files/lines";
+import { openFile } from "@/lib/files/workspace-files";
+import { searchPathArgument } from "./file-path";
+import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find-files";
+import { type Match, withPattern } from "./pattern-thread";
+import { defineTool, type ToolContext } from "./tool";
+
+const MAX_HITS = 200;
+const MAX_HIT_CHARS = 300;
+const FILES_AT_ONCE = 16;
+const TIME_LIMIT_MS = 60_000;
+
+export const grepTool = defineTool({
+  name: "grep",
+  description: `Searches text files for a regular expression, and gives each hit as path:line:text. ${IGNORED_HINT}`,
+  schema: z.object({
+    pattern: z.string().min(1).max(10_000).describe("JavaScript syntax, matched within a line. (?i) ignores case."),
+    path: searchPathArgument,
+    include: z.string().max(1000).nullish().describe("A glob that files must match, such as *.{ts,tsx}."),
+  }),
+  async run({ pattern, path, include }, context) {
+    const expression = compile(pattern);
+    const { paths, partial } = await findFiles(path ?? "", include ?? null, context);
+    const { hits, finished } = await withPattern(expression, context.cancel.signal, (match) =>
+      searchFiles(paths, oneAtATime(match), context),
+    );
+    const lines = [
+      ...hits.slice(0, MAX_HITS),
+      hits.length === 0 && `No matches. ${IGNORED_HINT}`,
+      hits.length > MAX_HITS
+        ? `[The first ${MAX_HITS} matches. Narrow the pattern, path or include to see the rest.]`
+        : (partial || !finished) && PARTIAL_NOTE,
+    ];
+    return { output: lines.filter(Boolean).join("\n") };
+  },
+});
+
+function compile(pattern: string): RegExp {
+  const source = pattern.replace(/^\(\?i\)/, "");
+  const flags = (source === pattern ? "" : "i") + (/\\p\{/i.test(source) ? "u" : "");
+  try {
+    return new RegExp(source, flags);
+  } catch (error) {
+    throw new PlainError(`${messageOf(error)}. Put a backslash before characters that are meant literally.`);
+  }
+}
+
+/** Files are read side by side, but share one matching thread. After a failure, every later call fails too. */
+function oneAtATime(match: Match): Match {
+  let last: Promise<number[]> = Promise.resolve([]);
+  return (texts) => {
+    last = last.then(() => match(texts));
+    return last;
+  };
+}
+
+async function searchFiles(
+  paths: string[],
+  match: Match,
+  context: ToolContext,
+): Promise<{ hits: string[]; finished: boolean }> {
+  const deadline = Date.now() + TIME_LIMIT_MS;
+  const mustStop = (): boolean => context.cancel.signal.aborted || Date.now() > deadline;
+  const hits: string[] = [];
+  for (let at = 0; at < paths.length && hits.length <= MAX_HITS && !mustStop(); at += FILES_AT_ONCE) {
+    const group = paths.slice(at, at + FILES_AT_ONCE);
+    hits.push(...(await Promise.all(group.map((path) => searchFile(path, match, context, mustStop)))).flat());
+  }
+  return { hits, finished: !mustStop() };
+}
+
+async function searchFile(
+  path: string,
+  match: Match,
+  { workspace }: ToolContext,
+  mustStop: () => boolean,
+): Promise<string[]> {
+  // One file that has gone, or cannot be read, is no reason to fail the search.
+  const opened = await openFile(workspace, path).catch(() => null);
+  if (!opened) return [];
+  const hits: string[] = [];
+  let linesBefore = 0;
+  try {
+    for await (const { lines, turnsBinary } of readLines(opened)) {
+      if (turnsBinary || hits.length > MAX_HITS || mustStop()) break;
+      for (const index of (await match(lines)).slice(0, MAX_HITS + 1)) {
+        hits.push(`${path}:${linesBefore + index + 1}:${clip(lines[index] ?? "")}`);
+      }
+      linesBefore += lines.length;
+    }
+  } finally {
+    await opened.file.close();
+  }
+  return hits;
+}
+
+function clip(line: string): string {
+  return line.length > MAX_HIT_CHARS ? `${line.slice(0, MAX_HIT_CHARS).toWellFormed()}…` : line;
+}
