@@ -108,6 +108,37 @@ CREATE TABLE "holdpoint"."audit_head" (
 	"hash" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "holdpoint"."artifacts" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "holdpoint"."artifacts_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"session_id" uuid NOT NULL,
+	"path" text NOT NULL,
+	"real_path" text NOT NULL,
+	"filename" text NOT NULL,
+	"content_type" text NOT NULL,
+	"byte_size" bigint NOT NULL,
+	"sha256" text NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "holdpoint"."attachments" (
+	"workspace_root" text NOT NULL,
+	"path" text NOT NULL,
+	"session_id" uuid NOT NULL,
+	"upload_id" uuid NOT NULL,
+	CONSTRAINT "attachments_pkey" PRIMARY KEY("workspace_root","path")
+);
+--> statement-breakpoint
+CREATE TABLE "holdpoint"."uploads" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"user_id" uuid NOT NULL,
+	"filename" text NOT NULL,
+	"byte_size" bigint NOT NULL,
+	"sha256" text NOT NULL,
+	"was_attached" boolean DEFAULT false NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "holdpoint"."mcp_servers" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"name" text NOT NULL,
@@ -141,6 +172,14 @@ CREATE TABLE "holdpoint"."providers" (
 	"encrypted_key" text,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "providers_name" UNIQUE("name")
+);
+--> statement-breakpoint
+CREATE TABLE "holdpoint"."token_usage" (
+	"user_id" uuid NOT NULL,
+	"model" text NOT NULL,
+	"input_tokens" bigint NOT NULL,
+	"output_tokens" bigint NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "holdpoint"."calls" (
@@ -280,6 +319,25 @@ CREATE TABLE "holdpoint"."sso_provider" (
 	"password_login" boolean NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "holdpoint"."restores" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"run_id" uuid NOT NULL,
+	"changes" json NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	"undone_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "holdpoint"."undo_points" (
+	"run_id" uuid PRIMARY KEY NOT NULL,
+	"session_id" uuid NOT NULL,
+	"changes" json NOT NULL,
+	"count" integer NOT NULL,
+	"new_folders" json NOT NULL,
+	"left_out" json NOT NULL,
+	"problem" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "holdpoint"."deliveries" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"webhook_id" uuid NOT NULL,
@@ -330,7 +388,12 @@ ALTER TABLE "holdpoint"."invitations" ADD CONSTRAINT "invitations_created_by_use
 ALTER TABLE "holdpoint"."logins" ADD CONSTRAINT "logins_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_created_by_users_id_fk" FOREIGN KEY ("created_by") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."artifacts" ADD CONSTRAINT "artifacts_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."attachments" ADD CONSTRAINT "attachments_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."attachments" ADD CONSTRAINT "attachments_upload_id_uploads_id_fk" FOREIGN KEY ("upload_id") REFERENCES "holdpoint"."uploads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."uploads" ADD CONSTRAINT "uploads_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."models" ADD CONSTRAINT "models_provider_id_providers_id_fk" FOREIGN KEY ("provider_id") REFERENCES "holdpoint"."providers"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."token_usage" ADD CONSTRAINT "token_usage_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."calls" ADD CONSTRAINT "calls_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."calls" ADD CONSTRAINT "calls_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "holdpoint"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."calls" ADD CONSTRAINT "calls_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -345,6 +408,8 @@ ALTER TABLE "holdpoint"."runs" ADD CONSTRAINT "runs_session_id_sessions_id_fk" F
 ALTER TABLE "holdpoint"."runs" ADD CONSTRAINT "runs_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."sessions" ADD CONSTRAINT "sessions_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "holdpoint"."workspaces"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."restores" ADD CONSTRAINT "restores_run_id_undo_points_run_id_fk" FOREIGN KEY ("run_id") REFERENCES "holdpoint"."undo_points"("run_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."undo_points" ADD CONSTRAINT "undo_points_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."deliveries" ADD CONSTRAINT "deliveries_webhook_id_webhooks_id_fk" FOREIGN KEY ("webhook_id") REFERENCES "holdpoint"."webhooks"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."workspace_secrets" ADD CONSTRAINT "workspace_secrets_workspace_id_workspaces_id_fk" FOREIGN KEY ("workspace_id") REFERENCES "holdpoint"."workspaces"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "account_notices_user_id_index" ON "holdpoint"."account_notices" USING btree ("user_id");--> statement-breakpoint
@@ -355,6 +420,11 @@ CREATE INDEX "tokens_user_id_index" ON "holdpoint"."tokens" USING btree ("user_i
 CREATE INDEX "verifications_identifier_index" ON "holdpoint"."verifications" USING btree ("identifier");--> statement-breakpoint
 CREATE INDEX "audit_entries_actor_id_seq_index" ON "holdpoint"."audit_entries" USING btree ("actor_id","seq");--> statement-breakpoint
 CREATE INDEX "audit_entries_session_id_seq_index" ON "holdpoint"."audit_entries" USING btree ("session_id","seq");--> statement-breakpoint
+CREATE INDEX "artifacts_session_id_position_index" ON "holdpoint"."artifacts" USING btree ("session_id","position");--> statement-breakpoint
+CREATE INDEX "attachments_session_id_index" ON "holdpoint"."attachments" USING btree ("session_id");--> statement-breakpoint
+CREATE INDEX "attachments_upload_id_index" ON "holdpoint"."attachments" USING btree ("upload_id");--> statement-breakpoint
+CREATE INDEX "token_usage_created_at_index" ON "holdpoint"."token_usage" USING btree ("created_at");--> statement-breakpoint
+CREATE INDEX "token_usage_user_id_created_at_index" ON "holdpoint"."token_usage" USING btree ("user_id","created_at");--> statement-breakpoint
 CREATE INDEX "calls_run_id_position_index" ON "holdpoint"."calls" USING btree ("run_id","position");--> statement-breakpoint
 CREATE INDEX "calls_session_id_position_index" ON "holdpoint"."calls" USING btree ("session_id","position");--> statement-breakpoint
 CREATE INDEX "calls_message_id_index" ON "holdpoint"."calls" USING btree ("message_id");--> statement-breakpoint
@@ -378,6 +448,8 @@ CREATE INDEX "sessions_user_id_created_at_id_index" ON "holdpoint"."sessions" US
 CREATE INDEX "sessions_user_id_updated_at_id_index" ON "holdpoint"."sessions" USING btree ("user_id","updated_at","id");--> statement-breakpoint
 CREATE INDEX "sessions_shared_index" ON "holdpoint"."sessions" USING btree ("created_at","id") WHERE shared;--> statement-breakpoint
 CREATE INDEX "sessions_workspace_id_index" ON "holdpoint"."sessions" USING btree ("workspace_id");--> statement-breakpoint
+CREATE INDEX "restores_run_id_index" ON "holdpoint"."restores" USING btree ("run_id");--> statement-breakpoint
+CREATE INDEX "undo_points_session_id_index" ON "holdpoint"."undo_points" USING btree ("session_id");--> statement-breakpoint
 CREATE INDEX "deliveries_due" ON "holdpoint"."deliveries" USING btree ("webhook_id","next_attempt_at") WHERE "holdpoint"."deliveries"."status" = 'pending';--> statement-breakpoint
 CREATE INDEX "deliveries_log" ON "holdpoint"."deliveries" USING btree ("webhook_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "workspaces_created_at_id_index" ON "holdpoint"."workspaces" USING btree ("created_at","id");
