@@ -10,7 +10,7 @@ export function connectAlone(url: string): postgres.Sql {
     connect_timeout: 5,
     backoff: () => 0,
     onnotice: () => {},
-    connection: { application_name: "holdpoint" },
+    connection: { application_name: "holdpoint upkeep" },
   });
 }
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { readMigrationFiles } from "drizzle-orm/migrator";
-import type { TransactionSql } from "postgres";
+import type { Sql, TransactionSql } from "postgres";
 import { PlainError } from "@/lib/base/plain-error";
 import { OLDEST_POSTGRES, withConnection } from "./connect";
 
@@ -28,8 +28,8 @@ export async function applyMigrations(tx: TransactionSql, upTo?: number): Promis
 }
 
 /** Their hashes, oldest first. */
-export async function appliedMigrations(tx: TransactionSql): Promise<string[]> {
-  const rows = await tx<{ hash: string }[]>`select hash from holdpoint.migrations order by position`;
+export async function appliedMigrations(sql: Sql | TransactionSql): Promise<string[]> {
+  const rows = await sql<{ hash: string }[]>`select hash from holdpoint.migrations order by position`;
   return rows.map((row) => row.hash);
 }
 

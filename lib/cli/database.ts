@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { closeDatabase } from "@/db/client";
 import { withConnection } from "@/db/connect";
 import { Cluster } from "@/db/embedded/cluster";
@@ -8,7 +9,7 @@ import { maskSecrets } from "@/lib/base/mask";
 import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
 import { onExit } from "./lifetime";
 
-export function embeddedCluster(): Cluster {
+function embeddedCluster(): Cluster {
   return new Cluster(homePath("postgres"));
 }
 
@@ -38,6 +39,23 @@ export async function reachDatabase({ alone } = { alone: false }): Promise<void>
     throw new PlainError(`The database at DATABASE_URL cannot be reached: ${reasonOf(error)}.`);
   });
   onExit(closeDatabase);
+}
+
+/** For commands that have no meaning before the first start, and that must not leave a new database behind. */
+export async function reachExistingDatabase(): Promise<void> {
+  const isNew = usesEmbeddedDatabase() && !existsSync(homePath("postgres"));
+  if (!isNew) await reachDatabase();
+  if (isNew || !(await hasTables())) {
+    throw new PlainError("Holdpoint has never been started here: check HOLDPOINT_HOME and DATABASE_URL.");
+  }
+}
+
+export async function hasTables(): Promise<boolean> {
+  const ledger = await withConnection(
+    databaseUrl(),
+    (sql) => sql`select from pg_tables where schemaname = 'holdpoint' and tablename = 'migrations'`,
+  );
+  return ledger.length > 0;
 }
 
 export async function openDatabase(options?: { alone: boolean }): Promise<void> {

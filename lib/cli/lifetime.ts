@@ -4,6 +4,7 @@ import { PlainError } from "@/lib/base/plain-error";
 
 type Cleanup = () => unknown;
 
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const CLEANUP_TIMEOUT_MS = 15_000;
 const cleanups: Cleanup[] = [];
 let exiting = false;
@@ -37,7 +38,7 @@ async function withinTimeout(step: Cleanup): Promise<void> {
 
 /** Starts something that lasts until a signal. A signal during `start` waits for it, so nothing is left half started. */
 export async function serve(start: () => Promise<void>): Promise<void> {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => exit(0));
+  for (const signal of SIGNALS) process.on(signal, () => exit(0));
   // A closed terminal or pipe must not cut the shutdown short.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   process.on("unhandledRejection", (error) => log().error({ error }, "unhandled rejection"));
@@ -48,6 +49,13 @@ export async function serve(start: () => Promise<void>): Promise<void> {
   const starting = start();
   startingUp = starting.catch(() => {});
   await starting;
+}
+
+/** Runs a command that ends by itself. */
+export async function runOnce(command: () => Promise<void>): Promise<void> {
+  for (const signal of SIGNALS) process.on(signal, () => exit(130));
+  await command();
+  await exit(0);
 }
 
 export function exitWithError(error: unknown): Promise<void> {

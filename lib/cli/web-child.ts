@@ -1,19 +1,12 @@
-import { once } from "node:events";
 import { exit, exitWithError, serve } from "./lifetime";
 import { prepareWebServer, type WebMode } from "./web-server";
 
 // The channel closes however the parent ends, kill -9 included.
-const orphaned = new AbortController();
-process.on("disconnect", () => {
-  orphaned.abort();
-  void exit(0);
-});
-const told = once(process, "message", { signal: orphaned.signal });
-told.catch(() => {});
+if (!process.connected) process.exit(0);
+process.on("disconnect", () => exit(0));
 
 await serve(async () => {
   const listen = await prepareWebServer(process.argv[2] as WebMode);
-  await told;
-  await listen();
-  process.send?.("listening");
+  // Node holds a message until something listens for it.
+  process.once("message", () => listen().then(() => process.send?.("listening"), exitWithError));
 }).catch(exitWithError);

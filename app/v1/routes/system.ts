@@ -1,3 +1,21 @@
-import type { Route } from "@/app/v1/route-definition";
+import { type Route, route } from "@/app/v1/route-definition";
+import { healthSchema } from "@/lib/protocol/health";
+import { checkHealth } from "@/lib/services/health";
+import { readMetrics } from "@/lib/services/metrics";
 
-export const systemRoutes: Route[] = [];
+export const systemRoutes: Route[] = [
+  route(
+    "GET /v1/health",
+    { summary: "Tell whether the server works", response: healthSchema, open: true },
+    checkHealth,
+  ),
+
+  route(
+    "GET /v1/metrics",
+    { summary: "Read metrics in Prometheus's text format", produces: "text/plain" },
+    async ({ actor }) =>
+      new Response(await readMetrics(actor), {
+        headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" },
+      }),
+  ),
+];

@@ -1,0 +1,97 @@
+import { access, constants, statfs } from "node:fs/promises";
+import { sql } from "drizzle-orm";
+import { db, onlyRow } from "@/db/client";
+import { withConnection } from "@/db/connect";
+import { appliedMigrations, checkMigrationsAreKnown } from "@/db/migrate";
+import { config, homePath } from "@/lib/base/config";
+import { messageOf, PlainError } from "@/lib/base/plain-error";
+import { listServedModels } from "@/lib/model/probe";
+import { sandboxStatus } from "@/lib/sandbox/status";
+import { modelFromVariables, type OfferedModel, offeredModels, variablesProblem } from "@/lib/team/models";
+import { databaseUrl, hasTables, reachDatabase, usesEmbeddedDatabase } from "./database";
+
+interface Finding {
+  level: "ok" | "warn" | "FAIL";
+  text: string;
+}
+
+const ok = (text: string): Finding => ({ level: "ok", text });
+const warn = (text: string): Finding => ({ level: "warn", text });
+const failure = (error: unknown): Finding => ({ level: "FAIL", text: messageOf(error) });
+
+const LOW_DISK_GIB = 2;
+
+/** A warning is something Holdpoint runs without; a failure makes the exit code 1. It migrates nothing. */
+export async function doctor(): Promise<void> {
+  const checks: Record<string, () => Promise<Finding[]>> = {
+    Node: async () => [ok(process.versions.node)],
+    Home: checkHome,
+    Database: checkDatabase,
+    Sandbox: checkSandbox,
+    Model: checkModels,
+  };
+  let failures = 0;
+  for (const [subject, check] of Object.entries(checks)) {
+    for (const { level, text } of await check().catch((error: unknown) => [failure(error)])) {
+      console.log(`${level.padEnd(5)} ${subject.padEnd(9)} ${text}`);
+      if (level === "FAIL") failures++;
+    }
+  }
+  if (failures > 0) throw new PlainError(`\n${failures} ${failures === 1 ? "check" : "checks"} failed.`);
+}
+
+async function checkHome(): Promise<Finding[]> {
+  await access(homePath(), constants.W_OK).catch(() => {
+    throw new PlainError(`${homePath()} cannot be written: run as its owner, or set HOLDPOINT_HOME.`);
+  });
+  const { bavail, bsize } = await statfs(homePath());
+  const free = (bavail * bsize) / 2 ** 30;
+  const text = `${homePath()}, ${free.toFixed(1)} GiB free`;
+  return [
+    free < LOW_DISK_GIB ? warn(`${text}: make room, or set a retention period under Admin, Settings.`) : ok(text),
+  ];
+}
+
+async function checkDatabase(): Promise<Finding[]> {
+  await reachDatabase();
+  const { version } = onlyRow(
+    await db().execute<{ version: string }>(sql`select current_setting('server_version') as version`),
+  );
+  const server = `Postgres ${version}, ${usesEmbeddedDatabase() ? "embedded" : "at DATABASE_URL"}`;
+  if (!(await hasTables())) return [ok(`${server}; the first start will make its tables`)];
+  checkMigrationsAreKnown(await withConnection(databaseUrl(), appliedMigrations), "This database");
+  return [ok(server)];
+}
+
+async function checkSandbox(): Promise<Finding[]> {
+  const { working, problem, remedy, limits } = await sandboxStatus();
+  const listed = limits.map((limit) => ok(`  ${limit}`));
+  if (working) return [ok("bubblewrap works"), ...listed];
+  return [
+    { level: config().HOLDPOINT_SANDBOX === "required" ? "FAIL" : "warn", text: `${problem} ${remedy}` },
+    ...listed,
+  ];
+}
+
+async function checkModels(): Promise<Finding[]> {
+  // With no database or no tables, the variables can still be checked.
+  const models = await offeredModels(db()).catch(() => [modelFromVariables()].filter((model) => model !== null));
+  const problem = variablesProblem();
+  const findings = await Promise.all(models.map(checkModel));
+  if (problem) return [warn(problem), ...findings];
+  if (findings.length > 0) return findings;
+  return [warn("None is connected: add one under Admin, Models, or set HOLDPOINT_MODEL and OPENAI_API_KEY.")];
+}
+
+async function checkModel({ name, provider, baseUrl, readKey }: OfferedModel): Promise<Finding> {
+  try {
+    const served = await listServedModels({ baseUrl, apiKey: readKey() });
+    if (served.some((model) => model.name === name)) return ok(`${name} at ${provider}`);
+    const some = served.slice(0, 5).map((model) => model.name);
+    return warn(
+      `${provider} answers, but does not list ${name}: check the name. It lists ${some.join(", ") || "nothing"}.`,
+    );
+  } catch (error) {
+    return failure(`${name}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { lstat, mkdir, readdir, rename } from "node:fs/promises";
+import { join } from "node:path";
+import { and, eq, gt, isNull, lt, min, notExists, or, type SQL, sql } from "drizzle-orm";
+import { db, onlyRow } from "@/db/client";
+import { users } from "@/db/schema/accounts";
+import { uploads } from "@/db/schema/files";
+import { runs, sessions } from "@/db/schema/sessions";
+import { transaction } from "@/db/transaction";
+import { homePath, sessionPath } from "@/lib/base/config";
+import { log } from "@/lib/base/log";
+import { appendEvent } from "@/lib/events/append";
+import { unlessAbsent } from "@/lib/files/pinned-folder";
+import { removeTree, removeUnusedUploads } from "@/lib/files/remove";
+import { idSchema } from "@/lib/protocol/common";
+import { sessionsWithBackgroundCommands } from "@/lib/runs/background";
+import { lockSession } from "@/lib/runs/sessions";
+import { readSettings } from "@/lib/team/settings";
+
+/** Bytes are written before their row, so young ones with no row may be about to get one. */
+const GRACE_MS = 24 * 60 * 60 * 1000;
+const KEPT_PART = "artifacts";
+
+/** Frees the disk of what nothing refers to, and of the working files of sessions idle past `retention_days`. */
+export async function applyRetention(): Promise<void> {
+  await removeUnusedUploads();
+  await removeOrphans("sessions", sessions);
+  await removeOrphans("uploads", uploads);
+
+  const { retention_days: days } = await readSettings(db());
+  if (days === null) return;
+  for (const { id } of await db().select({ id: sessions.id }).from(sessions).where(idleFor(days))) {
+    await clearSession(id, days).catch((error: unknown) =>
+      log().warn({ error, id }, "a session's files were not cleared"),
+    );
+  }
+}
+
+async function removeOrphans(folder: string, table: typeof sessions | typeof uploads): Promise<void> {
+  // What is older than this database came from another, as when DATABASE_URL is set by mistake, and is not ours to judge.
+  const { founded } = onlyRow(
+    await db()
+      .select({ founded: min(users.createdAt) })
+      .from(users),
+  );
+  if (!founded) return;
+  const names = await namesIn(homePath(folder));
+  const known = new Set((await db().select({ id: table.id }).from(table)).map((row) => row.id));
+  for (const name of names) {
+    if (known.has(name) || !idSchema.safeParse(name.slice(0, 36)).success) continue;
+    const path = homePath(folder, name);
+    const stats = await lstat(path).catch(unlessAbsent);
+    if (stats && stats.mtime > founded && stats.mtimeMs < Date.now() - GRACE_MS) await removeTree(path);
+  }
+}
+
+function idleFor(days: number): SQL | undefined {
+  const cutoff = sql`now() - make_interval(days => ${days})`;
+  const liveOrRecent = and(eq(runs.sessionId, sessions.id), or(isNull(runs.endedAt), gt(runs.endedAt, cutoff)));
+  return and(lt(sessions.updatedAt, cutoff), notExists(db().select().from(runs).where(liveOrRecent)));
+}
+
+/** The files are moved aside under the session's lock, so a run that starts now finds all of them or none. */
+async function clearSession(sessionId: string, days: number): Promise<void> {
+  if ((await workingParts(sessionId)).length === 0) return;
+  const aside = homePath("sessions", randomUUID());
+  await transaction(async (tx) => {
+    await lockSession(tx, sessionId);
+    const stillIdle = await tx.$count(sessions, and(eq(sessions.id, sessionId), idleFor(days)));
+    const parts = await workingParts(sessionId);
+    if (!stillIdle || parts.length === 0 || (await sessionsWithBackgroundCommands(tx)).includes(sessionId)) return;
+    await mkdir(aside);
+    for (const part of parts) await rename(sessionPath(sessionId, part), join(aside, part));
+    const text = `This session's private files and stored outputs were removed after its ${days}-day retention period.`;
+    appendEvent(tx, { sessionId, runId: null }, "notice", { level: "info", text });
+  });
+  await removeTree(aside);
+}
+
+async function workingParts(sessionId: string): Promise<string[]> {
+  return (await namesIn(sessionPath(sessionId))).filter((name) => name !== KEPT_PART);
+}
+
+async function namesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(unlessAbsent)) ?? [];
+}
