@@ -1,6 +1,7 @@
-import { boolean, integer, unique, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, integer, unique, uuid } from "drizzle-orm/pg-core";
 import { createdAt, holdpoint, primaryId, text } from "@/db/columns";
 import type { ModelApi } from "@/lib/protocol/models";
+import { users } from "./accounts";
 
 export const providers = holdpoint.table("providers", {
   id: primaryId(),
@@ -25,4 +26,19 @@ export const models = holdpoint.table(
     seesImages: boolean().notNull(),
   },
   (table) => [unique("models_provider_name").on(table.providerId, table.name)],
+);
+
+/** A row for each reply. It names no session, so deleting a conversation does not unspend its tokens. */
+export const tokenUsage = holdpoint.table(
+  "token_usage",
+  {
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
+    model: text().notNull(),
+    inputTokens: bigint({ mode: "number" }).notNull(),
+    outputTokens: bigint({ mode: "number" }).notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.createdAt), index().on(table.userId, table.createdAt)],
 );

@@ -42,6 +42,11 @@ export function variablesProblem(): string | null {
   return `${subject} set, but HOLDPOINT_MODEL is not. Set it to the name of the model to use, and start Holdpoint again.`;
 }
 
+/** The model from variables takes its id even from a stored model that had it first. */
+export function idInForce(model: { id: string; name: string }, provider: string): string {
+  return model.id === config().HOLDPOINT_MODEL ? `${provider}/${model.name}` : model.id;
+}
+
 async function storedModels(q: Queryable): Promise<OfferedModel[]> {
   const rows = await q
     .select()
@@ -50,6 +55,7 @@ async function storedModels(q: Queryable): Promise<OfferedModel[]> {
     .orderBy(providers.createdAt, providers.id, models.position);
   return rows.map(({ models: { position: _, ...model }, providers: { name, baseUrl, api, encryptedKey } }) => ({
     ...model,
+    id: idInForce(model, name),
     provider: name,
     baseUrl,
     api,

@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import type { CallArguments } from "@/lib/protocol/common";
+import { isObject, parseJson } from "./json";
+import { stateFrom } from "./provider-state";
+import type { ModelCall } from "./types";
+
+/** A call as its provider wrote it. */
+export interface WrittenCall {
+  id: string;
+  name: string;
+  arguments: string;
+  /** Gemini's thought signature. */
+  extraContent?: unknown;
+}
+
+const CUT_OFF =
+  "The arguments were cut off by the limit on output, so the call was not run. Do the work in smaller calls.";
+
+export function finishCalls(written: WrittenCall[], truncated: boolean, origin: string): ModelCall[] {
+  return written.map((call, index) => ({
+    id: randomUUID(),
+    name: call.name,
+    ...readArguments(call.arguments, truncated && index === written.length - 1),
+    providerState: stateFrom(origin, { id: call.id || undefined, extra_content: call.extraContent }),
+  }));
+}
+
+function readArguments(text: string, mayBeCut: boolean): { arguments: CallArguments; problem?: string } {
+  const value = parseArguments(text);
+  if (isObject(value) && (!mayBeCut || Object.keys(value).length > 0)) return { arguments: value };
+  const start = text.slice(0, 200).toWellFormed();
+  const problem = mayBeCut ? CUT_OFF : `The arguments are not a valid JSON object, so the call was not run: ${start}`;
+  return { arguments: {}, problem };
+}
+
+function parseArguments(text: string): unknown {
+  // Claude behind a gateway sends "" for no arguments, and LiteLLM a stray "{}" before the real ones.
+  const meant = text.trim().replace(/^(?:\{\}\s*)+/, "");
+  if (meant === "" || meant === "null") return {};
+  const value = parseJson(meant);
+  // Some small models encode the object twice.
+  return typeof value === "string" ? parseJson(value) : value;
+}
+
+/** Arguments should be JSON text, but some servers send the object itself. */
+export function argumentsText(given: unknown): string {
+  if (given === undefined || given === null) return "";
+  return typeof given === "string" ? given : JSON.stringify(given);
+}

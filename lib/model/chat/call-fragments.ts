@@ -1,0 +1,58 @@
+import { argumentsText, type WrittenCall } from "@/lib/model/calls";
+import { parseObject } from "@/lib/model/json";
+
+export interface CallFragment {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+}
+
+interface Draft extends WrittenCall {
+  index: number | null;
+}
+
+/** Joins the fragments of a reply's tool calls. No one field can be trusted to tell the calls apart. */
+export class CallFragments {
+  readonly #drafts: Draft[] = [];
+
+  add(fragment: CallFragment): void {
+    const id = fragment.id ?? "";
+    const index = fragment.index ?? null;
+    const name = fragment.function?.name ?? "";
+
+    let draft = this.#latestLike(id, index, name);
+    if (!draft || (name && namesAnotherCall(draft, id, name))) {
+      draft = { id, index, name, arguments: "" };
+      this.#drafts.push(draft);
+    }
+    draft.name ||= name;
+    draft.arguments += argumentsText(fragment.function?.arguments);
+    draft.extraContent ??= fragment.extra_content ?? undefined;
+  }
+
+  calls(): WrittenCall[] {
+    return this.#drafts.filter((draft, at) => (draft.name || draft.arguments) && !isEcho(draft, this.#drafts[at - 1]));
+  }
+
+  #latestLike(id: string, index: number | null, name: string): Draft | undefined {
+    const candidates = id ? this.#drafts.filter((draft) => draft.id === id) : this.#drafts;
+    const atIndex = candidates.findLast((draft) => index === null || draft.index === index);
+    return atIndex ?? (name ? undefined : candidates.at(-1));
+  }
+}
+
+/** A name starts a call, except from servers that repeat it on every fragment. */
+function namesAnotherCall(draft: Draft, id: string, name: string): boolean {
+  if (!draft.name) return false;
+  if (draft.name !== name) return true;
+  const written = draft.arguments.trim();
+  if (written === "" || written === "{}") return id === "";
+  return written.endsWith("}") && parseObject(written) !== null;
+}
+
+/** Some servers close a call by sending it again, bare or whole. It must not run twice. */
+function isEcho(draft: Draft, previous: Draft | undefined): boolean {
+  const same = draft.id !== "" && draft.id === previous?.id && draft.index === previous.index;
+  return same && draft.name === previous.name && (draft.arguments === "" || draft.arguments === previous.arguments);
+}

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { personSchema, usageSchema } from "./common";
+
+export const usageQuery = z.object({
+  days: z.coerce.number().int().min(1).max(366).default(30).describe("Whole UTC days, ending with today."),
+});
+export type UsageQuery = z.infer<typeof usageQuery>;
+
+const waitMs = z.number().nullable().describe("From asking to a decision. Null where nothing was decided.");
+
+const approvalCountsSchema = z.object({
+  asked: z.number(),
+  granted: z.number(),
+  denied: z.number(),
+  expired: z.number(),
+  cancelled: z.number(),
+  waiting: z.number(),
+  median_wait_ms: waitMs,
+  p90_wait_ms: waitMs,
+});
+export type ApprovalCounts = z.infer<typeof approvalCountsSchema>;
+
+const figuresSchema = z.object({ usage: usageSchema, approvals: approvalCountsSchema });
+export type Figures = z.infer<typeof figuresSchema>;
+
+export const usageReportSchema = figuresSchema.extend({
+  days: z.array(figuresSchema.extend({ date: z.iso.date() })).describe("Every day of the period, oldest first."),
+  people: z.array(figuresSchema.extend(personSchema.shape)).describe("Those who were active, most tokens first."),
+  models: z.array(z.object({ id: z.string(), usage: usageSchema })),
+});
+export type UsageReport = z.infer<typeof usageReportSchema>;
