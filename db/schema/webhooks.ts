@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, text as plainText, uuid } from "drizzle-orm/pg-core";
+import { createdAt, holdpoint, json, primaryId, text, time } from "@/db/columns";
+import type { Delivery, DeliveryFacts, WebhookEvent, WebhookFormat } from "@/lib/protocol/webhooks";
+
+export const webhooks = holdpoint.table("webhooks", {
+  id: primaryId(),
+  name: text().notNull(),
+  origin: text().notNull(),
+  encryptedUrl: text().notNull(),
+  encryptedSecret: text().notNull(),
+  format: text().$type<WebhookFormat>().notNull(),
+  events: plainText().array().$type<WebhookEvent[]>().notNull(),
+  enabled: boolean().notNull().default(true),
+  createdAt: createdAt(),
+});
+
+/** Both the queue and the log that admins read. */
+export const deliveries = holdpoint.table(
+  "deliveries",
+  {
+    id: primaryId(),
+    webhookId: uuid()
+      .notNull()
+      .references(() => webhooks.id, { onDelete: "cascade" }),
+    type: text().$type<Delivery["type"]>().notNull(),
+    userId: uuid().notNull(),
+    facts: json<DeliveryFacts>().notNull(),
+    status: text().$type<Delivery["status"]>().notNull().default("pending"),
+    attempts: integer().notNull().default(0),
+    outcome: text(),
+    nextAttemptAt: time().notNull().defaultNow(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    index("deliveries_due").on(table.webhookId, table.nextAttemptAt).where(sql`${table.status} = 'pending'`),
+    index("deliveries_log").on(table.webhookId, table.createdAt, table.id),
+  ],
+);

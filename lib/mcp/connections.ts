@@ -1,0 +1,108 @@
+import { log } from "@/lib/base/log";
+import { messageOf, PlainError } from "@/lib/base/plain-error";
+import { singleton } from "@/lib/base/singleton";
+import { type McpServerRow, recordCheck } from "@/lib/team/mcp-servers";
+import type { McpClient } from "./client";
+
+const IDLE_MS = 10 * 60_000;
+const MAX_IDLE = 32;
+
+interface Idle {
+  client: McpClient;
+  revision: number;
+  timer: NodeJS.Timeout;
+}
+
+const pool = singleton("mcp connections", () => ({
+  /** By server and session, least recently used first. */
+  idle: new Map<string, Idle>(),
+  open: new Set<McpClient>(),
+}));
+
+/**
+ * Lends a live connection. Each session has its own, because a server may remember things between calls, such as a
+ * browser's open page, that other people must not see. A connection whose work fails is not used again.
+ */
+export async function withConnection<T>(
+  server: McpServerRow,
+  sessionId: string,
+  signal: AbortSignal,
+  work: (client: McpClient) => Promise<T>,
+): Promise<T> {
+  const key = `${server.id} ${sessionId}`;
+  const client = (await reuse(key, server, signal)) ?? (await connect(server, signal));
+  try {
+    const result = await work(client);
+    keep(key, server, client);
+    return result;
+  } catch (error) {
+    void close(client);
+    throw error;
+  }
+}
+
+/** Connects afresh, and stores the server's tools or what went wrong. */
+export async function checkServer(server: McpServerRow): Promise<void> {
+  try {
+    void close(await connect(server));
+  } catch (error) {
+    if (!(error instanceof PlainError)) throw error;
+  }
+}
+
+export async function closeMcpConnections(): Promise<void> {
+  for (const key of pool().idle.keys()) take(key);
+  await Promise.all([...pool().open].map(close));
+}
+
+async function connect(server: McpServerRow, signal?: AbortSignal): Promise<McpClient> {
+  const { McpClient } = await import("./client");
+  let client: McpClient | undefined;
+  try {
+    client = new McpClient(server);
+    pool().open.add(client);
+    await recordCheck(server, { tools: await client.connect(signal) });
+    return client;
+  } catch (error) {
+    if (client) void close(client);
+    if (!(error instanceof PlainError) || signal?.aborted) throw error;
+    await recordCheck(server, { problem: messageOf(error) });
+    throw new PlainError(
+      `The MCP server "${server.name}" is not available, so the call was not sent. ${error.message}`,
+    );
+  }
+}
+
+/** Pings first: once a call is sent it is too late to find that the server restarted. */
+async function reuse(key: string, server: McpServerRow, signal: AbortSignal): Promise<McpClient | undefined> {
+  const idle = take(key);
+  if (!idle) return undefined;
+  if (idle.revision === server.revision && (await idle.client.isAlive(signal))) return idle.client;
+  void close(idle.client);
+  return undefined;
+}
+
+function keep(key: string, server: McpServerRow, client: McpClient): void {
+  const { idle } = pool();
+  evict(key);
+  idle.set(key, { client, revision: server.revision, timer: setTimeout(evict, IDLE_MS, key).unref() });
+  const [oldest] = idle.keys();
+  if (oldest && idle.size > MAX_IDLE) evict(oldest);
+}
+
+function take(key: string): Idle | undefined {
+  const idle = pool().idle.get(key);
+  pool().idle.delete(key);
+  clearTimeout(idle?.timer);
+  return idle;
+}
+
+function evict(key: string): void {
+  const idle = take(key);
+  if (idle) void close(idle.client);
+}
+
+async function close(client: McpClient): Promise<void> {
+  await client.close().catch((error: unknown) => log().warn({ error }, "an MCP connection did not close cleanly"));
+  pool().open.delete(client);
+}

@@ -1,0 +1,57 @@
+import { config } from "@/lib/base/config";
+import type { Person } from "@/lib/protocol/common";
+import type { Delivery, DeliveryFacts, WebhookFormat } from "@/lib/protocol/webhooks";
+
+export interface Message {
+  type: Delivery["type"];
+  facts: DeliveryFacts;
+  user: Person;
+  createdAt: Date;
+}
+
+export function renderMessage(format: WebhookFormat, message: Message): string {
+  const { type, facts, user, createdAt } = message;
+  const url = config().HOLDPOINT_URL + pathTo(facts);
+  const summary = summarise(message);
+  if (format === "json") return JSON.stringify({ type, timestamp: createdAt, data: { summary, url, user, ...facts } });
+
+  const label = type === "approval.waiting" ? "Review it" : "Open Holdpoint";
+  return JSON.stringify({
+    text: `${escapeForSlack(summary)} <${url}|${label}>`,
+    blocks: [
+      { type: "section", text: { type: "plain_text", text: escapeForSlack(summary), emoji: false } },
+      { type: "section", text: { type: "mrkdwn", text: `<${url}|${label}>` } },
+    ],
+    unfurl_links: false,
+  });
+}
+
+/** Reviewers cannot open someone else's session, so their link leads to the inbox. */
+function pathTo({ session_id, approval_id, reviewers }: DeliveryFacts): string {
+  if (!session_id) return "/admin/webhooks";
+  if (!approval_id) return `/sessions/${session_id}`;
+  return `${reviewers ? "/inbox" : `/sessions/${session_id}`}#approval-${approval_id}`;
+}
+
+function summarise({ type, facts, user }: Message): string {
+  const call = facts.tool ? `${facts.tool} call` : "call";
+  switch (type) {
+    case "approval.waiting": {
+      if (!facts.reviewers) return `${user.name}'s ${call} waits for their approval.`;
+      return `${user.name}'s ${call} waits for ${facts.reviewers === 1 ? "a reviewer" : `${facts.reviewers} reviewers`}.`;
+    }
+    case "run.ended":
+      return `${user.name}'s run ${facts.status ?? "ended"}.`;
+    case "rule.denied": {
+      const rule = facts.rule?.pattern ? `The team rule "${facts.rule.pattern.slice(0, 200)}"` : "A rule";
+      return `${rule} denied ${user.name}'s ${call}.`;
+    }
+    case "webhook.test":
+      return `${user.name} sent this test from Holdpoint.`;
+  }
+}
+
+/** These three are Slack's control characters: unescaped, a name could ping a channel or forge a link. */
+function escapeForSlack(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
