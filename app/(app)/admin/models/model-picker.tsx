@@ -1,0 +1,129 @@
+"use client";
+
+import { Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button, IconButton } from "@/app/ui/button";
+import { Checkbox, Field, Input } from "@/app/ui/field";
+import { formatCount } from "@/app/ui/format";
+import type { ProviderModel, ServedModels } from "@/lib/protocol/models";
+import type { Preset } from "./presets";
+
+interface Props {
+  served: ServedModels["models"];
+  preset: Preset;
+  chosen: ProviderModel[];
+  onChange(chosen: ProviderModel[]): void;
+}
+
+/** One box both narrows the server's list and takes the name of a model that it does not list. */
+export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactNode {
+  const [typed, setTyped] = useState("");
+  const wanted = typed.trim();
+  const isChosen = (name: string): boolean => chosen.some((model) => model.name === name);
+  const offered = served.filter(({ name }) => !isChosen(name) && name.toLowerCase().includes(wanted.toLowerCase()));
+
+  function add(name: string): void {
+    setTyped("");
+    if (!name || isChosen(name)) return;
+    const context_window = served.find((model) => model.name === name)?.context_window ?? preset.contextWindow;
+    onChange([...chosen, { name, context_window, sees_images: true }]);
+  }
+
+  return (
+    <div className="flex flex-col gap-3 border-t pt-4">
+      <div className="flex items-end gap-2">
+        <Field label="Model name" className="flex-1">
+          <Input
+            autoComplete="off"
+            autoCapitalize="off"
+            spellCheck={false}
+            maxLength={200}
+            placeholder={served.length > 0 ? "Search the list, or type a name" : "Test to list them, or type one"}
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+              event.preventDefault();
+              add(wanted);
+            }}
+          />
+        </Field>
+        <Button disabled={!wanted} onClick={() => add(wanted)}>
+          Add model
+        </Button>
+      </div>
+
+      {offered.length > 0 && (
+        <ul aria-label="Models on the server" className="max-h-40 overflow-y-auto rounded-lg border bg-sunken p-1">
+          {offered.map(({ name, context_window }) => (
+            <li key={name}>
+              <button
+                type="button"
+                aria-label={`Add ${name}`}
+                onClick={() => add(name)}
+                className="flex w-full items-center gap-2 rounded-md px-2 py-1.5 text-left -outline-offset-2 hover:bg-hover"
+              >
+                <Plus aria-hidden className="size-3.5 shrink-0 text-muted" />
+                <span className="min-w-0 flex-1 font-mono text-[0.8125rem] wrap-anywhere">{name}</span>
+                {context_window && <span className="text-xs text-muted">{formatCount(context_window)} tokens</span>}
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+
+      {chosen.length > 0 && (
+        <ul aria-label="Chosen models" className="divide-y rounded-lg border">
+          {chosen.map((model) => (
+            <ChosenModel
+              key={model.name}
+              model={model}
+              onChange={(changed) => onChange(chosen.flatMap((other) => (other === model ? (changed ?? []) : other)))}
+            />
+          ))}
+        </ul>
+      )}
+      {chosen.length > 0 && (
+        <p className="text-[0.8125rem] text-muted">
+          The number is the context window: a conversation is summarised before it fills. {preset.windowHint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function ChosenModel({
+  model,
+  onChange,
+}: {
+  model: ProviderModel;
+  onChange(model: ProviderModel | null): void;
+}): ReactNode {
+  return (
+    <li className="flex flex-wrap items-center gap-x-3 gap-y-2 py-2 pr-2 pl-3">
+      <span className="min-w-0 grow basis-full font-mono text-[0.8125rem] wrap-anywhere sm:basis-0">{model.name}</span>
+      <Input
+        type="number"
+        required
+        min={1000}
+        max={100_000_000}
+        aria-label={`Context window of ${model.name}, in tokens`}
+        value={model.context_window || ""}
+        onChange={({ target }) => onChange({ ...model, context_window: Number(target.value) })}
+        className="w-28 tabular-nums"
+      />
+      <Checkbox
+        label="Sees images"
+        checked={model.sees_images}
+        onChange={({ target }) => onChange({ ...model, sees_images: target.checked })}
+      />
+      <IconButton
+        icon={X}
+        size="sm"
+        label={`Remove ${model.name}`}
+        onClick={() => onChange(null)}
+        className="ml-auto"
+      />
+    </li>
+  );
+}

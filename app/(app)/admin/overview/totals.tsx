@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import { formatCount, formatDuration } from "@/app/ui/format";
+import { Card } from "@/app/ui/sections";
+import type { Figures } from "@/lib/protocol/usage";
+
+export function formatWait(ms: number | null): string {
+  return ms === null ? "–" : formatDuration(ms);
+}
+
+export function Totals({ usage, approvals }: Figures): ReactNode {
+  const { asked, granted, denied, waiting, expired, cancelled, median_wait_ms, p90_wait_ms } = approvals;
+  const totals = [
+    {
+      name: "Tokens",
+      value: formatCount(usage.total_tokens),
+      note: `${formatCount(usage.input_tokens)} in, ${formatCount(usage.output_tokens)} out`,
+    },
+    {
+      name: "Approvals asked",
+      value: formatCount(asked),
+      note: `${formatCount(waiting)} waiting, ${formatCount(expired + cancelled)} lapsed`,
+    },
+    { name: "Granted", value: formatCount(granted), note: `${formatCount(denied)} denied` },
+    {
+      name: "Median wait",
+      value: formatWait(median_wait_ms),
+      note: p90_wait_ms === null ? "No decisions yet" : `9 in 10 within ${formatDuration(p90_wait_ms)}`,
+    },
+  ];
+
+  return (
+    <dl className="grid grid-cols-2 gap-4 lg:grid-cols-4">
+      {totals.map(({ name, value, note }) => (
+        <Card key={name}>
+          <dt className="text-muted">{name}</dt>
+          <dd className="mt-1 text-2xl font-semibold tracking-tight">{value}</dd>
+          <dd className="mt-0.5 text-[0.8125rem] text-muted">{note}</dd>
+        </Card>
+      ))}
+    </dl>
+  );
+}
