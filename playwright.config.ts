@@ -10,6 +10,11 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 20_000 },
   forbidOnly: Boolean(process.env.CI),
+  projects: [
+    { name: "product", testIgnore: "deployment/**" },
+    // Slow, and they need the npm registry and nginx.
+    { name: "deployment", testDir: "e2e/deployment" },
+  ],
   reporter: "list",
   use: {
     actionTimeout: 20_000,

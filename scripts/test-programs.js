@@ -12,7 +12,7 @@ export async function provideTestPrograms() {
     ...(runs("git", "--version") ? [] : ["git"]),
     ...(runs("curl", "--version") ? [] : ["curl"]),
     ...(runs("jq", "--version") ? [] : ["jq"]),
-    ...(runs("nginx", "-v") ? [] : ["nginx-light"]),
+    ...(runs("ps", "-A") ? [] : ["procps"]),
   ]);
   return { browser: await browserProblem(), sandbox: sandboxProblem() };
 }

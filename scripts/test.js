@@ -13,7 +13,7 @@ const stages = {
   lint: ["biome", ["check", "--error-on-warnings"]],
   types: ["tsc", []],
   "unit and database tests": ["vitest", ["run"]],
-  ...(problems.browser ? {} : { "browser tests": ["playwright", ["test"]] }),
+  ...(problems.browser ? {} : { "browser tests": ["playwright", ["test", "--project=product"]] }),
 };
 
 const failed = Object.keys(stages).filter((name) => {

@@ -19,7 +19,7 @@ const program = new Command("holdpoint")
 program
   .command("start", { isDefault: true })
   .description("run the database, the web server and a worker (the default)")
-  .argument("[directory]", "a directory to offer as a workspace", toPath)
+  .argument("[directory]", "a directory to offer as a workspace")
   .action((directory?: string) => serve(() => startAll(directory)));
 
 program

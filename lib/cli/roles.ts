@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { config } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
 import { sandboxStatus } from "@/lib/sandbox/status";
@@ -9,6 +11,9 @@ import { WebChild } from "./web-parent";
 // The worker and the web app are imported late: each is most of a role's start-up time, and the other has no use for it.
 
 export async function startAll(directory: string | undefined): Promise<void> {
+  if (directory !== undefined && !existsSync(directory)) {
+    throw new PlainError(`${directory} is neither a command nor a directory: see "holdpoint --help".`);
+  }
   await checkPortIsFree();
   const embedded = !config().DATABASE_URL;
   // The child inherits the address.
@@ -18,7 +23,7 @@ export async function startAll(directory: string | undefined): Promise<void> {
     await checkSandbox();
     console.log(embedded ? "Starting the database..." : "Connecting to the database...");
     await openDatabase({ alone: true });
-    if (directory !== undefined) await (await import("@/lib/team/workspaces")).offerDirectory(directory);
+    if (directory !== undefined) await (await import("@/lib/team/workspaces")).offerDirectory(resolve(directory));
     await runWorker();
   } finally {
     onExit(() => web.stop());

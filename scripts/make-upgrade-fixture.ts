@@ -1,0 +1,25 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { Installation } from "@/e2e/testing/installation";
+import { putToUse } from "@/e2e/testing/used-installation";
+import { VERSION } from "@/lib/base/version";
+import { startScriptedServer } from "@/lib/model/testing/scripted-server";
+
+// Run at each release. The fixtures of earlier releases stay, and e2e/upgrade.spec.ts opens every one.
+const folder = fileURLToPath(new URL(`../e2e/fixtures/upgrade/${VERSION}`, import.meta.url));
+const model = await startScriptedServer();
+const installation = await Installation.create(model.variables);
+try {
+  await installation.start();
+  const belongings = await putToUse(installation, model);
+  await installation.stop();
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
+  await writeFile(`${folder}/belongings.json`, `${JSON.stringify(belongings, null, 2)}\n`);
+  const { code, output } = await installation.run(["backup", `${folder}/backup.tar.gz`]);
+  if (code !== 0) throw new Error(output);
+  console.log(`Wrote ${folder}`);
+} finally {
+  await installation.remove();
+  await model.close();
+}
