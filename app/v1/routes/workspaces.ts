@@ -1,3 +1,51 @@
-import type { Route } from "@/app/v1/route-definition";
+import { type Route, route } from "@/app/v1/route-definition";
+import { pageQuery } from "@/lib/protocol/common";
+import {
+  newWorkspaceSchema,
+  workspaceChangesSchema,
+  workspaceListSchema,
+  workspaceSchema,
+} from "@/lib/protocol/workspaces";
+import { sessionPatch } from "@/lib/services/patch";
+import { createWorkspace, listWorkspaces, removeWorkspace, updateWorkspace } from "@/lib/services/workspaces";
 
-export const workspaceRoutes: Route[] = [];
+const PATCH_TYPE = "text/x-diff";
+
+export const workspaceRoutes: Route[] = [
+  route(
+    "GET /v1/workspaces",
+    { summary: "List the workspaces you may use", query: pageQuery, response: workspaceListSchema },
+    ({ actor, query }) => listWorkspaces(actor, query),
+  ),
+  route(
+    "POST /v1/workspaces",
+    {
+      summary: "Offer a server directory or a git repository",
+      body: newWorkspaceSchema,
+      response: workspaceSchema,
+      status: 201,
+    },
+    ({ actor, body }) => createWorkspace(actor, body),
+  ),
+  route(
+    "PATCH /v1/workspaces/:id",
+    { summary: "Change a workspace or its secrets", body: workspaceChangesSchema, response: workspaceSchema },
+    ({ actor, params, body }) => updateWorkspace(actor, params.id, body),
+  ),
+  route("DELETE /v1/workspaces/:id", { summary: "Stop offering a workspace", status: 204 }, ({ actor, params }) =>
+    removeWorkspace(actor, params.id),
+  ),
+  route(
+    "GET /v1/sessions/:id/patch",
+    { summary: "Download a git workspace's changes as a patch", produces: PATCH_TYPE },
+    async ({ actor, params }) => {
+      const patch = await sessionPatch(actor, params.id);
+      const headers = {
+        "content-type": PATCH_TYPE,
+        "content-disposition": `attachment; filename="changes-${params.id.slice(0, 8)}.patch"`,
+        "x-content-type-options": "nosniff",
+      };
+      return new Response(new Uint8Array(patch), { headers });
+    },
+  ),
+];

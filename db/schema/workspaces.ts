@@ -1,0 +1,35 @@
+import { boolean, index, primaryKey, uuid } from "drizzle-orm/pg-core";
+import { createdAt, holdpoint, primaryId, text } from "@/db/columns";
+
+/** What admins offer besides each session's private folder. */
+export const workspaces = holdpoint.table(
+  "workspaces",
+  {
+    id: primaryId(),
+    name: text().notNull(),
+    kind: text().$type<"directory" | "git">().notNull(),
+    /** A real path on the server, or the address to clone. */
+    source: text().notNull(),
+    /** `USER:PASSWORD` as it stood in the address, which is kept without it. */
+    sealedLogin: text(),
+    /** Null admits everyone. */
+    members: uuid().array(),
+    readOnly: boolean().notNull().default(false),
+    /** The row outlives its removal, so that its sessions do not quietly turn into private ones. */
+    removed: boolean().notNull().default(false),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.createdAt, table.id)],
+);
+
+export const workspaceSecrets = holdpoint.table(
+  "workspace_secrets",
+  {
+    workspaceId: uuid()
+      .notNull()
+      .references(() => workspaces.id, { onDelete: "cascade" }),
+    name: text().notNull(),
+    sealedValue: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.workspaceId, table.name] })],
+);

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { idSchema, nextCursorSchema, timeSchema } from "./common";
+
+export const MIN_SECRET_LENGTH = 6;
+export const MAX_SECRETS = 50;
+
+const withoutNul = z.string().refine((value) => !value.includes("\0"), { error: "must not hold a NUL character" });
+const name = z.string().trim().min(1, { error: "must not be empty" }).max(100);
+const location = withoutNul.trim().min(1, { error: "must not be empty" }).max(4096);
+const members = z.array(idSchema).max(10_000).nullable().describe("Who may use it, besides admins. Null is everyone.");
+
+/** The shell or the sandbox sets these itself. */
+const RESERVED_NAME = /^(PATH|HOME|TMPDIR|IFS|REPLY|BASH_ENV|LANG|TERM|(https?|no)_proxy|GIT_CONFIG_\w+|__proto__)$/i;
+
+const secretValue = withoutNul
+  .min(MIN_SECRET_LENGTH, {
+    error: `must have ${MIN_SECRET_LENGTH} characters or more, or masking it would garble other text`,
+  })
+  .max(16_384);
+
+const secrets = z
+  .record(z.string(), secretValue.nullable())
+  .superRefine((given, context) => {
+    for (const key of Object.keys(given)) {
+      const refuse = (message: string): void =>
+        context.addIssue({ code: "custom", path: [key.slice(0, 100)], message });
+      if (!/^[A-Za-z_]\w{0,99}$/.test(key)) refuse("a name has letters, digits and underscores, and no digit first");
+      else if (RESERVED_NAME.test(key)) refuse("the sandbox sets this variable itself");
+    }
+  })
+  .describe("Variable names with their values. Null removes one; those not named stay.");
+
+export const workspaceChangesSchema = z.object({ name, members, read_only: z.boolean(), secrets }).partial();
+export type WorkspaceChanges = z.infer<typeof workspaceChangesSchema>;
+
+export const newWorkspaceSchema = workspaceChangesSchema
+  .extend({
+    name,
+    path: location.optional().describe("A directory on the server, shared by its sessions."),
+    git_url: location.optional().describe("A repository, cloned for each session."),
+  })
+  .refine((body) => (body.path === undefined) !== (body.git_url === undefined), {
+    error: "Give either path or git_url.",
+  });
+export type NewWorkspace = z.infer<typeof newWorkspaceSchema>;
+
+export const workspaceSchema = z.object({
+  id: idSchema,
+  name: z.string(),
+  kind: z.enum(["directory", "git"]),
+  read_only: z.boolean(),
+  created_at: timeSchema,
+  path: z.string().optional().describe("Shown to admins."),
+  git_url: z.string().optional().describe("Shown to admins, without any password."),
+  members: members.optional(),
+  secret_names: z.array(z.string()).optional().describe("Shown to admins. Values are never shown."),
+});
+export type WorkspaceInfo = z.infer<typeof workspaceSchema>;
+
+export const workspaceListSchema = z.object({ workspaces: z.array(workspaceSchema), next_cursor: nextCursorSchema });
+export type WorkspaceList = z.infer<typeof workspaceListSchema>;

@@ -1,0 +1,112 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { config } from "@/lib/base/config";
+import { PlainError } from "@/lib/base/plain-error";
+import type { PolicyContext } from "@/lib/policy/types";
+import { type Jail, runInJail } from "./bubblewrap";
+import { type DeniedPath, findDeniedPaths } from "./denied-paths";
+import { baseVariables, gitVariables, proxyVariables, type Variables } from "./environment";
+import { directHosts, type HostGuard } from "./host-guard";
+import { type Masks, type MountedWorkspace, makeMasks } from "./masks";
+import { leaseNetwork } from "./network";
+import { realPathOf } from "./paths";
+import { LIST_TRACKED } from "./stand-ins";
+import { sandboxStatus } from "./status";
+import type { Watch } from "./supervise";
+import { systemView } from "./system-folders";
+import { runUnconfined } from "./unconfined";
+
+export interface CommandPlan {
+  command: string;
+  workspace: MountedWorkspace;
+  /** A folder that holds `home` and `tmp`. Commands that share one also share localhost. */
+  sessionFolder: string;
+  /** False when nothing that the command writes to its home or temp folder may last. */
+  keepsFiles: boolean;
+  /** Gives the path rules. With none, nothing is masked. */
+  policy: PolicyContext | null;
+  /** With none, there is no network at all. */
+  guard: HostGuard | null;
+  addedFolders: string[];
+  otherWorkspaces: string[];
+  variables: Variables;
+  gitSettings: Variables;
+}
+
+const HOME = "/sandbox/home";
+
+/** Runs one command to its end, in the sandbox where there is one, and gives its exit status. */
+export async function runCommand(plan: CommandPlan, watch: Watch): Promise<number> {
+  const { root } = plan.workspace;
+  if (realPathOf(root) !== root) throw new PlainError("The workspace's folder has been moved or removed.");
+  const status = await sandboxStatus();
+  if (status.working) return runSandboxed(plan, watch);
+  if (config().HOLDPOINT_SANDBOX === "required") {
+    throw new PlainError(`This server runs commands only in a sandbox, and has none. ${status.problem}`);
+  }
+  const base = baseVariables({
+    home: join(plan.sessionFolder, "home"),
+    temp: join(plan.sessionFolder, "tmp"),
+    searchPath: (process.env.PATH ?? "/usr/bin:/bin").split(":"),
+  });
+  const variables = { ...plan.variables, ...base, ...gitVariables(plan.gitSettings) };
+  return runUnconfined(plan.command, { cwd: root, variables }, watch);
+}
+
+async function runSandboxed(plan: CommandPlan, watch: Watch): Promise<number> {
+  const masks = plan.policy && (await masksFor(plan, plan.policy, watch.signal));
+  try {
+    const jail = jailOf(plan, masks);
+    if (!plan.guard) return await runInJail(plan.command, jail, watch);
+    const network = await leaseNetwork(plan.sessionFolder);
+    const access = network.proxy.open(plan.guard);
+    const proxy = proxyVariables(access.url, plan.policy ? directHosts(plan.policy) : []);
+    const connected = { ...jail, enterNetwork: network.enter, variables: { ...jail.variables, ...proxy } };
+    return await runInJail(plan.command, connected, watch).finally(() => {
+      access.close();
+      network.release();
+    });
+  } finally {
+    await masks?.remove();
+  }
+}
+
+function jailOf(plan: CommandPlan, masks: Masks | null): Jail {
+  const { root, mountedAt, writable } = plan.workspace;
+  const [home, temp] = [join(plan.sessionFolder, "home"), join(plan.sessionFolder, "tmp")];
+  const system = systemView(plan.addedFolders, plan.otherWorkspaces);
+  return {
+    cwd: mountedAt,
+    mounts: [
+      ...(plan.keepsFiles
+        ? ["--bind", home, HOME, "--bind", temp, "/tmp"]
+        : ["--ro-bind-try", home, HOME, "--tmpfs", "/tmp"]),
+      ...system.mounts,
+      ...[writable ? "--bind" : "--ro-bind", root, mountedAt],
+      ...(masks?.mounts ?? []),
+    ],
+    variables: {
+      ...system.variables,
+      ...plan.variables,
+      ...baseVariables({ home: HOME, temp: "/tmp", searchPath: system.searchPath }),
+      ...gitVariables({ ...plan.gitSettings, ...masks?.gitSettings }),
+    },
+  };
+}
+
+async function masksFor(plan: CommandPlan, policy: PolicyContext, signal: AbortSignal): Promise<Masks> {
+  const denied = await findDeniedPaths(plan.workspace.root, policy, signal);
+  const trackedListing = await listTracked(plan, denied, signal);
+  return makeMasks(plan.workspace, denied, { parent: plan.sessionFolder, trackedListing });
+}
+
+/** Only a hidden folder needs it, and only git can say, so git is asked in a sandbox of its own. */
+async function listTracked(plan: CommandPlan, denied: DeniedPath[], signal: AbortSignal): Promise<string> {
+  const hidesFolder = denied.some(({ isDirectory, treatment }) => isDirectory && treatment === "hidden");
+  if (!hidesFolder || !existsSync(join(plan.workspace.root, ".git"))) return "";
+  const workspace = { ...plan.workspace, writable: false };
+  const jail = jailOf({ ...plan, workspace, keepsFiles: false, variables: {} }, null);
+  const chunks: Buffer[] = [];
+  await runInJail(LIST_TRACKED, jail, { signal, onOutput: (chunk) => void chunks.push(chunk) });
+  return Buffer.concat(chunks).toString();
+}

@@ -1,0 +1,110 @@
+import type { LookupAddress } from "node:dns";
+import { lookup } from "node:dns/promises";
+import type { LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+import { PlainError } from "@/lib/base/plain-error";
+import { mayReachPrivate } from "@/lib/policy/hosts";
+import { judge } from "@/lib/policy/judge";
+import type { PolicyContext } from "@/lib/policy/types";
+
+export interface Refusal {
+  host: string;
+  reason: string;
+  /** An approval would let it through. */
+  approvable: boolean;
+}
+
+export class HostRefused extends PlainError {}
+
+/** A command that tries a thousand hosts must not raise a thousand approvals. */
+const MAX_REFUSALS = 10;
+
+/** Anything but an ordinary address on the internet: loopback, private, link-local, multicast, tunnelled. */
+export function isPrivateAddress(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  const outsideGlobalRange = parsed.kind() === "ipv6" && !parsed.match(ipaddr.parseCIDR("2000::/3"));
+  return outsideGlobalRange || parsed.range() !== "unicast";
+}
+
+/** The URL parser has already put the name in lower case and spelled any address in its one usual way. */
+export function hostOf(url: URL): string {
+  return url.hostname.replace(/^\[|\]$|\.$/g, "");
+}
+
+function isPlainlyPrivate(host: string): boolean {
+  return ipaddr.isValid(host) ? isPrivateAddress(host) : /(^|\.)localhost$/.test(host);
+}
+
+function privateRefusal(host: string, address: string): Refusal {
+  const what = host === address ? "It is" : `It resolves to ${address}, which is`;
+  const reason = `${what} a loopback, private or link-local address. Only a team network rule that names it allows that.`;
+  return { host, reason, approvable: false };
+}
+
+/** Decides which hosts one command or one fetch may reach, by the rules as they are at each connection. */
+export class HostGuard {
+  readonly #refusals = new Map<string, Refusal>();
+
+  constructor(
+    private readonly currentPolicy: () => Promise<PolicyContext>,
+    private readonly grantedHosts: string[],
+    private readonly onRefusal?: () => void,
+  ) {}
+
+  get refusals(): Refusal[] {
+    return [...this.#refusals.values()];
+  }
+
+  /** Throws HostRefused. Gives a `lookup` that answers with the addresses checked here, so that DNS cannot change its mind. */
+  async admit(host: string): Promise<LookupFunction> {
+    // A refused name is never looked up, since a DNS query can carry data out too.
+    const policy = await this.check(host);
+    const found = await lookup(host, { all: true });
+    const named = mayReachPrivate(host, policy);
+    const usable = found.filter(
+      ({ address }) => named || !isPrivateAddress(address) || mayReachPrivate(address, policy),
+    );
+    const [first] = usable;
+    if (!first) throw this.#refuse(privateRefusal(host, found[0]?.address ?? host));
+    return pinnedLookup(first, usable);
+  }
+
+  /** Throws HostRefused unless the rules let the name through. */
+  async check(host: string): Promise<PolicyContext> {
+    const policy = await this.currentPolicy();
+    const { verdict, reason } = judge({ tool: "network", arguments: { host } }, { ...policy, recentCalls: [] });
+    if (verdict === "deny") throw this.#refuse({ host, reason, approvable: false });
+    if (verdict === "allow" || this.grantedHosts.includes(host)) return policy;
+    const approvalIsNoUse = isPlainlyPrivate(host) && !mayReachPrivate(host, policy);
+    throw this.#refuse(
+      approvalIsNoUse ? privateRefusal(host, host) : { host, reason: "It needs an approval.", approvable: true },
+    );
+  }
+
+  #refuse(refusal: Refusal): HostRefused {
+    if (!this.#refusals.has(refusal.host) && this.#refusals.size < MAX_REFUSALS) {
+      this.#refusals.set(refusal.host, refusal);
+      this.onRefusal?.();
+    }
+    return new HostRefused(describeRefusal(refusal));
+  }
+}
+
+function pinnedLookup(first: LookupAddress, all: LookupAddress[]): LookupFunction {
+  // Later, as a real lookup would: a connection that fails at once must find its error listener in place.
+  return (_host, options, answer) =>
+    setImmediate(() => (options.all ? answer(null, all) : answer(null, first.address, first.family)));
+}
+
+export function describeRefusal({ host, reason }: Refusal): string {
+  return `The connection to ${host} was refused. ${reason}`;
+}
+
+export function approvableHosts(refusals: Refusal[]): string[] {
+  return refusals.filter(({ approvable }) => approvable).map(({ host }) => host);
+}
+
+/** Loopback means the sandbox's own, unless a team rule opens the server's. */
+export function directHosts(policy: PolicyContext): string[] {
+  return ["localhost", "127.0.0.1", "::1"].filter((host) => !mayReachPrivate(host, policy));
+}

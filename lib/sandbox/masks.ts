@@ -1,0 +1,79 @@
+import { closeSync, constants, openSync, readlinkSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { PlainError } from "@/lib/base/plain-error";
+import type { MountWord } from "./bubblewrap";
+import type { DeniedPath } from "./denied-paths";
+import type { Variables } from "./environment";
+import { isWithin } from "./paths";
+import { GIT_SETTINGS_FOR_STAND_INS, makeStandIns, STAND_INS_MOUNT, standInPath } from "./stand-ins";
+
+export interface MountedWorkspace {
+  /** Its real path on the server. */
+  root: string;
+  mountedAt: string;
+  writable: boolean;
+}
+
+/** The mounts that make path rules hold against whatever a command runs. */
+export interface Masks {
+  mounts: MountWord[];
+  gitSettings: Variables;
+  remove(): Promise<void>;
+}
+
+/** Linux's flag for naming a file without opening it, which Node does not export. */
+const O_PATH = 0o10000000;
+
+/**
+ * A mount's source is looked up on the server, where a link swapped in by another command could lead anywhere. A
+ * descriptor, once checked, cannot be swapped.
+ */
+function openExactly(path: string): number {
+  const fd = openSync(path, O_PATH | constants.O_NOFOLLOW);
+  if (readlinkSync(`/proc/self/fd/${fd}`) === path) return fd;
+  closeSync(fd);
+  throw new PlainError("The command did not run, because a protected path was moved as it started. Try it again.");
+}
+
+/** Renaming a folder would carry a denied path out from under its rule. A folder that is a mount cannot be renamed. */
+function foldersToPin(denied: DeniedPath[]): string[] {
+  const folders = new Set<string>();
+  for (const { path } of denied) {
+    for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) folders.add(folder);
+  }
+  const open = [...folders].filter((folder) => !denied.some(({ path }) => isWithin(path, folder)));
+  return open.sort((a, b) => a.length - b.length);
+}
+
+export async function makeMasks(
+  { root, mountedAt, writable }: MountedWorkspace,
+  denied: DeniedPath[],
+  scratch: { parent: string; trackedListing: string },
+): Promise<Masks> {
+  const hidden = denied.filter(({ treatment }) => treatment === "hidden");
+  const standIns = hidden.length > 0 ? await mkdtemp(join(scratch.parent, "hidden-")) : null;
+  const mounts: MountWord[] = [];
+  const remove = async (): Promise<void> => {
+    for (const word of mounts) if (typeof word !== "string") closeSync(word.fd);
+    if (standIns) await rm(standIns, { recursive: true, force: true });
+  };
+  const bindToItself = (option: string, path: string): void => {
+    mounts.push(option, { fd: openExactly(join(root, path)) }, join(mountedAt, path));
+  };
+  try {
+    if (writable) {
+      for (const folder of foldersToPin(denied)) bindToItself("--bind-fd", folder);
+      for (const { path, treatment } of denied) if (treatment === "frozen") bindToItself("--ro-bind-fd", path);
+    }
+    if (standIns) {
+      await makeStandIns(standIns, root, hidden, scratch.trackedListing);
+      mounts.push("--ro-bind", standIns, STAND_INS_MOUNT);
+      for (const { path } of hidden) mounts.push("--ro-bind", standInPath(standIns, path), join(mountedAt, path));
+    }
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+  return { mounts, gitSettings: standIns ? GIT_SETTINGS_FOR_STAND_INS : {}, remove };
+}

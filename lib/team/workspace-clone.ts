@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { unescape } from "node:querystring";
+import { eq } from "drizzle-orm";
+import { db, onlyRow } from "@/db/client";
+import { workspaces } from "@/db/schema/workspaces";
+import { sessionPath } from "@/lib/base/config";
+import { codeOf, PlainError } from "@/lib/base/plain-error";
+import { decryptSecret } from "@/lib/base/secrets";
+import type { Workspace } from "@/lib/files/workspace";
+import { gitVariables, type Variables } from "@/lib/sandbox/environment";
+import { maskValues } from "@/lib/sandbox/secret-mask";
+import { runUnconfined } from "@/lib/sandbox/unconfined";
+import { secretsOf } from "./workspace-secrets";
+
+const CLONE_TIMEOUT_MS = 15 * 60_000;
+
+// Without --no-local, a clone of a path shares its objects' bytes with the original, and a command could ruin both.
+// An empty repository has no commit, so its changes count from the empty tree.
+const CLONE = `git clone --quiet --no-local -- "$ADDRESS" clone && cd clone &&
+  { git rev-parse --quiet --verify HEAD || git hash-object -t tree /dev/null; } >../base`;
+
+const basePath = (sessionId: string): string => sessionPath(sessionId, "cloned-commit");
+
+/** The commit that a session's clone began at, kept where its commands cannot change it. Null before the clone. */
+export async function clonedCommit({ sessionId, root }: Workspace): Promise<string | null> {
+  if (!existsSync(basePath(sessionId)) || !existsSync(root)) return null;
+  return (await readFile(basePath(sessionId), "utf8")).trim();
+}
+
+/** Has git answer this one server with GIT_TOKEN, and keeps other helpers from saving it. */
+export function gitLoginSettings(address: string, variables: Variables): Variables {
+  if (variables.GIT_TOKEN === undefined || !/^https?:\/\//.test(address)) return {};
+  const answer = `printf "username=%s\\npassword=%s\\n" "\${GIT_USERNAME:-x-access-token}" "$GIT_TOKEN"`;
+  return { "credential.helper": "", [`credential.${new URL(address).origin}.helper`]: `!f() { ${answer}; }; f` };
+}
+
+async function loginFor(id: string, sealedLogin: string | null): Promise<Variables> {
+  if (sealedLogin) {
+    const [user = "", password = ""] = decryptSecret(sealedLogin).split(":");
+    return { GIT_USERNAME: unescape(user), GIT_TOKEN: unescape(password) };
+  }
+  const secrets = Object.entries(await secretsOf(db(), id));
+  return Object.fromEntries(secrets.filter(([name]) => name === "GIT_TOKEN" || name === "GIT_USERNAME"));
+}
+
+/**
+ * The one time that git runs on a workspace outside the sandbox, so that the server's own keys work. The clone is new,
+ * so it has no hooks or config of its own yet. It appears whole or not at all.
+ */
+export async function cloneRepository(id: string, { sessionId, root }: Workspace, signal: AbortSignal): Promise<void> {
+  const { name, source, sealedLogin } = onlyRow(await db().select().from(workspaces).where(eq(workspaces.id, id)));
+  const login = await loginFor(id, sealedLogin);
+  const settings = gitVariables({ "core.hooksPath": "/dev/null", ...gitLoginSettings(source, login) });
+  const variables = { ...serverVariables(), ...login, ...settings, ADDRESS: source, GIT_TERMINAL_PROMPT: "0" };
+  await mkdir(sessionPath(sessionId), { recursive: true, mode: 0o700 });
+  const draft = await mkdtemp(sessionPath(sessionId, "cloning-"));
+  const deadline = AbortSignal.timeout(CLONE_TIMEOUT_MS);
+  try {
+    let said = "";
+    const onOutput = (chunk: Buffer): void => {
+      said = (said + chunk).slice(-2000);
+    };
+    const exitCode = await runUnconfined(
+      CLONE,
+      { cwd: draft, variables },
+      { signal: AbortSignal.any([signal, deadline]), onOutput },
+    );
+    signal.throwIfAborted();
+    if (exitCode !== 0) {
+      const cause = deadline.aborted ? "It took too long." : maskValues(said.trim(), Object.values(login));
+      throw new PlainError(`The repository of the workspace "${name}" could not be cloned. ${cause}`);
+    }
+    await writeFile(basePath(sessionId), await readFile(join(draft, "base")));
+    await rename(join(draft, "clone"), root).catch((error: unknown) => {
+      // Another process finished the same clone first.
+      if (codeOf(error) !== "ENOTEMPTY") throw error;
+    });
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+/** What git needs to find the server's keys, certificates and proxy. */
+function serverVariables(): Variables {
+  const needed = /^(PATH|HOME|USER|XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_SS[HL].*|SSL_CERT_.*|(https?|no|all)_proxy)$/i;
+  return Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) => (value && needed.test(name) ? [[name, value]] : [])),
+  );
+}

@@ -1,0 +1,99 @@
+import { mkdir } from "node:fs/promises";
+import { basename, join, relative, resolve } from "node:path";
+import { and, type Column, eq, type SQL, sql } from "drizzle-orm";
+import { onlyRow, type Queryable } from "@/db/client";
+import { users } from "@/db/schema/accounts";
+import { workspaces } from "@/db/schema/workspaces";
+import { type Tx, transaction } from "@/db/transaction";
+import { homePath, sessionPath } from "@/lib/base/config";
+import { PlainError } from "@/lib/base/plain-error";
+import type { Workspace } from "@/lib/files/workspace";
+import type { Person } from "@/lib/protocol/common";
+import { notFound } from "@/lib/protocol/errors";
+import { realPathOf } from "@/lib/sandbox/paths";
+import { audit } from "./audit";
+import { clonedCommit, cloneRepository } from "./workspace-clone";
+import { checkDirectory } from "./workspace-sources";
+
+export type WorkspaceRow = typeof workspaces.$inferSelect;
+
+export const isOffered = eq(workspaces.removed, false);
+
+/** The condition that a person, given by id or by another table's column, may use a workspace. */
+export function usableBy(userId: string | Column): SQL {
+  const { members } = workspaces;
+  const isAdmin = sql`exists (select from ${users} where ${users.id} = ${userId} and ${users.role} = 'admin')`;
+  return sql`(${isOffered} and (${members} is null or ${userId} = any(${members}) or ${isAdmin}))`;
+}
+
+async function findUsable(q: Queryable, userId: string, id: string): Promise<WorkspaceRow | undefined> {
+  const [row] = await q
+    .select()
+    .from(workspaces)
+    .where(and(eq(workspaces.id, id), usableBy(userId)));
+  return row;
+}
+
+export async function checkWorkspaceAccess(q: Queryable, actor: Person, workspaceId: string): Promise<void> {
+  if (!(await findUsable(q, actor.id, workspaceId))) throw notFound("workspace");
+}
+
+/** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
+function ownFolder(sessionId: string): string {
+  return join(realPathOf(homePath()) ?? homePath(), relative(homePath(), sessionPath(sessionId, "workspace")));
+}
+
+export async function workspaceOf(
+  q: Queryable,
+  { id: sessionId, userId, workspaceId }: { id: string; userId: string; workspaceId: string | null },
+): Promise<Workspace> {
+  if (!workspaceId) return { sessionId, id: null, kind: "private", root: ownFolder(sessionId), readOnly: false };
+  const row = await findUsable(q, userId, workspaceId);
+  if (!row) {
+    throw new PlainError(
+      "This session's workspace has been removed, or is no longer open to its owner. Ask an admin, or start a new session.",
+    );
+  }
+  const root = row.kind === "directory" ? row.source : ownFolder(sessionId);
+  return { sessionId, id: row.id, kind: row.kind, root, readOnly: row.readOnly };
+}
+
+/** Makes the private folder or the clone, unless it is there already. */
+export async function prepareWorkspace(workspace: Workspace, signal: AbortSignal): Promise<void> {
+  const { id, kind, root } = workspace;
+  if (!id) await mkdir(root, { recursive: true, mode: 0o700 });
+  else if (kind === "git" && !(await clonedCommit(workspace))) await cloneRepository(id, workspace, signal);
+  else if (realPathOf(root) !== root)
+    throw new PlainError("The workspace's directory is no longer on the server. Ask an admin.");
+}
+
+/** Every offered workspace's source, for a command to know its own origin and what else to hide. */
+export function workspaceSources(q: Queryable): Promise<Pick<WorkspaceRow, "id" | "kind" | "source">[]> {
+  return q
+    .select({ id: workspaces.id, kind: workspaces.kind, source: workspaces.source })
+    .from(workspaces)
+    .where(isOffered);
+}
+
+export async function insertWorkspace(
+  tx: Tx,
+  actor: Person | null,
+  values: typeof workspaces.$inferInsert,
+): Promise<WorkspaceRow> {
+  const row = onlyRow(await tx.insert(workspaces).values(values).returning());
+  const { id, name, kind, source, members, readOnly } = row;
+  audit(tx, { actor, action: "workspace.created", details: { id, name, kind, source, members, read_only: readOnly } });
+  return row;
+}
+
+/** For `holdpoint start DIR`. A directory that is offered already keeps its name and members. */
+export async function offerDirectory(path: string): Promise<void> {
+  const source = await checkDirectory(resolve(path));
+  await transaction(async (tx) => {
+    const offered = await tx.$count(
+      workspaces,
+      and(isOffered, eq(workspaces.kind, "directory"), eq(workspaces.source, source)),
+    );
+    if (!offered) await insertWorkspace(tx, null, { name: basename(source).slice(0, 100), kind: "directory", source });
+  });
+}
