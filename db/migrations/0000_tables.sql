@@ -108,6 +108,22 @@ CREATE TABLE "holdpoint"."audit_head" (
 	"hash" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "holdpoint"."background_commands" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"session_id" uuid NOT NULL,
+	"run_id" uuid NOT NULL,
+	"worker_id" uuid NOT NULL,
+	"command" text NOT NULL,
+	"status" text DEFAULT 'running' NOT NULL,
+	"exit_code" integer,
+	"problem" text,
+	"kill_requested" boolean DEFAULT false NOT NULL,
+	"refusals" json DEFAULT '[]'::json NOT NULL,
+	"bytes_read" integer DEFAULT 0 NOT NULL,
+	"refusals_read" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "holdpoint"."artifacts" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "holdpoint"."artifacts_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
@@ -388,6 +404,7 @@ ALTER TABLE "holdpoint"."invitations" ADD CONSTRAINT "invitations_created_by_use
 ALTER TABLE "holdpoint"."logins" ADD CONSTRAINT "logins_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."tokens" ADD CONSTRAINT "tokens_created_by_users_id_fk" FOREIGN KEY ("created_by") REFERENCES "holdpoint"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "holdpoint"."background_commands" ADD CONSTRAINT "background_commands_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."artifacts" ADD CONSTRAINT "artifacts_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."attachments" ADD CONSTRAINT "attachments_session_id_sessions_id_fk" FOREIGN KEY ("session_id") REFERENCES "holdpoint"."sessions"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "holdpoint"."attachments" ADD CONSTRAINT "attachments_upload_id_uploads_id_fk" FOREIGN KEY ("upload_id") REFERENCES "holdpoint"."uploads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -420,6 +437,8 @@ CREATE INDEX "tokens_user_id_index" ON "holdpoint"."tokens" USING btree ("user_i
 CREATE INDEX "verifications_identifier_index" ON "holdpoint"."verifications" USING btree ("identifier");--> statement-breakpoint
 CREATE INDEX "audit_entries_actor_id_seq_index" ON "holdpoint"."audit_entries" USING btree ("actor_id","seq");--> statement-breakpoint
 CREATE INDEX "audit_entries_session_id_seq_index" ON "holdpoint"."audit_entries" USING btree ("session_id","seq");--> statement-breakpoint
+CREATE INDEX "background_commands_session_id_index" ON "holdpoint"."background_commands" USING btree ("session_id");--> statement-breakpoint
+CREATE INDEX "background_commands_running" ON "holdpoint"."background_commands" USING btree ("worker_id") WHERE status = 'running';--> statement-breakpoint
 CREATE INDEX "artifacts_session_id_position_index" ON "holdpoint"."artifacts" USING btree ("session_id","position");--> statement-breakpoint
 CREATE INDEX "attachments_session_id_index" ON "holdpoint"."attachments" USING btree ("session_id");--> statement-breakpoint
 CREATE INDEX "attachments_upload_id_index" ON "holdpoint"."attachments" USING btree ("upload_id");--> statement-breakpoint
