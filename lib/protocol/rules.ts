@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { filledText, idSchema, LIMITS, nextCursorSchema, pageQuery, personSchema, timeSchema } from "./common";
 
 export const ruleActionSchema = z.enum(["allow", "ask", "deny"]);
 export type RuleAction = z.infer<typeof ruleActionSchema>;
@@ -16,3 +17,66 @@ export type RuleSummary = z.infer<typeof ruleSummarySchema>;
 
 export const verdictSourceSchema = z.enum(["hardline", "rule", "mode", "loop_guard", "read_only", "sandbox", "risk"]);
 export type VerdictSource = z.infer<typeof verdictSourceSchema>;
+
+export const reviewersSchema = z.literal([0, 1, 2], { error: "must be 0, 1 or 2" });
+export type Reviewers = z.infer<typeof reviewersSchema>;
+
+const exampleList = z.array(filledText.max(2000)).max(20).default([]);
+const examplesSchema = z.strictObject({ match: exampleList, not_match: exampleList });
+export type RuleExamples = z.infer<typeof examplesSchema>;
+
+const ruleFields = {
+  action: z.enum(ruleActionSchema.options, { error: "must be allow, ask or deny" }),
+  tool: z.string({ error: "must name a tool" }).regex(/^[\w*.-]{1,200}$/, { error: "must be a tool's name" }),
+  pattern: filledText.max(LIMITS.commandBytes),
+  exact: z.boolean(),
+  scope: z.enum(["team", "user"], { error: "must be team or user" }),
+  note: z.string().max(1000).nullable(),
+  reviewers: reviewersSchema,
+  expires_at: timeSchema.nullable(),
+  enabled: z.boolean(),
+  examples: examplesSchema.nullable(),
+};
+
+export const ruleDraftSchema = z.object({
+  ...ruleFields,
+  exact: ruleFields.exact.default(false),
+  scope: ruleFields.scope.default("user"),
+  note: ruleFields.note.default(null),
+  reviewers: ruleFields.reviewers.default(0),
+  expires_at: ruleFields.expires_at.default(null),
+  enabled: ruleFields.enabled.default(true),
+  examples: ruleFields.examples.default(null),
+});
+export type RuleDraft = z.infer<typeof ruleDraftSchema>;
+
+export const ruleChangesSchema = z.object(ruleFields).partial();
+export type RuleChanges = z.infer<typeof ruleChangesSchema>;
+
+export const ruleSchema = z.object({
+  ...ruleFields,
+  id: idSchema,
+  scope: ruleSummarySchema.shape.scope,
+  owner: personSchema.nullable().describe("Whose rule it is. A team rule has no owner."),
+  author: personSchema.nullable(),
+  session_id: idSchema.nullable(),
+  hits: z.number(),
+  last_hit_at: timeSchema.nullable(),
+  created_at: timeSchema,
+});
+export type Rule = z.infer<typeof ruleSchema>;
+
+export const rulesQuery = pageQuery.extend({
+  q: z.string().max(200).optional().describe("Searches patterns, tools, notes and owners."),
+  action: ruleActionSchema.optional(),
+  scope: ruleSummarySchema.shape.scope.optional().describe("Rules tied to a session are listed only when asked for."),
+  owner: z.enum(["me", "anyone"]).default("anyone").describe("Only an admin sees other people's rules."),
+});
+export type RulesQuery = z.infer<typeof rulesQuery>;
+
+export const ruleListSchema = z.object({ rules: z.array(ruleSchema), next_cursor: nextCursorSchema });
+export type RuleList = z.infer<typeof ruleListSchema>;
+
+export function summaryOf({ action, tool, pattern, exact, scope, note }: RuleSummary): RuleSummary {
+  return { action, tool, pattern, exact, scope, note: note ?? null };
+}

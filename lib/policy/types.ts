@@ -1,0 +1,53 @@
+import type { CallArguments, Mode, Role } from "@/lib/protocol/common";
+import type { Reviewers, RuleAction, RuleSummary, VerdictSource } from "@/lib/protocol/rules";
+
+export interface PolicyCall {
+  tool: string;
+  arguments: CallArguments;
+}
+
+export interface PolicyRule extends RuleSummary {
+  /** Drafts have none. */
+  id?: string;
+  reviewers?: Reviewers;
+  expiresAt?: Date | null;
+}
+
+export interface PolicyContext {
+  /** Indexed on first use, so an array must not change once it has been judged against. */
+  rules: readonly PolicyRule[];
+  mode: Mode;
+  /** Newest last. */
+  recentCalls: readonly (PolicyCall & { output: string })[];
+  sandboxed: boolean;
+  role: Role;
+  membersMayAllowHosts: boolean;
+  /** The absolute names of the workspace. */
+  workspaceRoots: readonly string[];
+  now: Date;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Verdict {
+  verdict: RuleAction;
+  source: VerdictSource;
+  reason: string;
+  rule: PolicyRule | null;
+  suggestedPrefix: string | null;
+  /** Names the danger, when the call is dangerous. */
+  patternKey: string | null;
+  description: string;
+  reviewers: Reviewers;
+  /** Only an admin may review. */
+  adminReview: boolean;
+  /** The whole call changes nothing, so it may run with the workspace read-only and no network. */
+  readOnly: boolean;
+  /** The stretches of a shell command that are at issue. */
+  highlights: Span[];
+  /** The stored rules that took part in the verdict. */
+  ruleIds: string[];
+}
