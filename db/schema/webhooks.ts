@@ -34,6 +34,6 @@ export const deliveries = holdpoint.table(
   },
   (table) => [
     index("deliveries_due").on(table.webhookId, table.nextAttemptAt).where(sql`${table.status} = 'pending'`),
-    index("deliveries_log").on(table.webhookId, table.createdAt, table.id),
+    index("deliveries_log").on(table.createdAt, table.id),
   ],
 );

@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import { excerpt } from "./lines";
+import { excerpt, withoutColour } from "./lines";
 import { type Gap, type Line, Selection } from "./selection";
 import { WHOLE_LIMIT } from "./sizes";
 
@@ -25,7 +24,7 @@ export class DiffFolder {
   #changes = 0;
 
   add(raw: string, continued: boolean): void {
-    const text = raw.includes("\x1b") ? stripVTControlCharacters(raw) : raw;
+    const text = withoutColour(raw);
     const previous = this.#previous;
     const number = (previous?.line.last ?? 0) + 1;
     const line: Line = {

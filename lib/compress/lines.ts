@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from "node:util";
+
 /** A longer line counts as several, so that memory stays bounded and all of it can be paged. */
 export const MAX_LINE = 10_000;
 const BREAK_REACH = 200;
@@ -53,4 +55,8 @@ export function excerpt(text: string, length: number, focus = 0): string {
 /** A copy. V8 keeps a slice as a view of its source, so a few kept lines could pin the whole output in memory. */
 export function detach(text: string): string {
   return Buffer.from(text).toString();
+}
+
+export function withoutColour(text: string): string {
+  return text.includes("\x1b") ? stripVTControlCharacters(text) : text;
 }

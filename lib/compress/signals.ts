@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import { withoutColour } from "./lines";
 
 export type LineKind =
   | "pass"
@@ -128,7 +128,7 @@ export function isRoutine(kind: LineKind): boolean {
 
 /** The line as a terminal would leave it: no colour codes, and only the last of the texts that overwrote each other. */
 export function clean(raw: string): string {
-  const text = (raw.includes("\x1b") ? stripVTControlCharacters(raw) : raw).trimEnd();
+  const text = withoutColour(raw).trimEnd();
   if (!text.includes("\r")) return text;
   const drafts = text.split("\r");
   return drafts.findLast((draft) => classify(draft) === "failure") ?? drafts.at(-1) ?? "";

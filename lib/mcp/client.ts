@@ -9,13 +9,12 @@ import {
   ListToolsResultSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { homePath } from "@/lib/base/config";
 import { MASK } from "@/lib/base/mask";
 import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
+import { VERSION } from "@/lib/base/version";
 import { type CallArguments, LIMITS } from "@/lib/protocol/common";
 import type { McpToolListing } from "@/lib/protocol/mcp";
-import { type McpServerRow, openSecrets } from "@/lib/team/mcp-servers";
-import manifest from "@/package.json";
+import { type McpServerRow, mcpFolder, openSecrets } from "@/lib/team/mcp-servers";
 
 const CONNECT_SECONDS = 60;
 const PING_MS = 2000;
@@ -26,7 +25,7 @@ const MIN_SECRET_LENGTH = 8;
 
 /** One connection to one server. This module loads the SDK, so import it only when a server is used. */
 export class McpClient {
-  readonly #client = new Client({ name: "holdpoint", version: manifest.version });
+  readonly #client = new Client({ name: "holdpoint", version: VERSION });
   readonly #server: McpServerRow;
   readonly #secrets: Record<string, string>;
   #stderr = "";
@@ -110,11 +109,11 @@ export class McpClient {
   }
 
   async #transport(): Promise<StdioClientTransport | StreamableHTTPClientTransport> {
-    const { connection, id } = this.#server;
+    const { connection } = this.#server;
     if (connection.transport === "http") {
       return new StreamableHTTPClientTransport(new URL(connection.url), { requestInit: { headers: this.#secrets } });
     }
-    const cwd = homePath("mcp", id);
+    const cwd = mcpFolder(this.#server);
     await mkdir(cwd, { recursive: true, mode: 0o700 });
     // To `env` the SDK adds only HOME, LOGNAME, PATH, SHELL, TERM and USER.
     const transport = new StdioClientTransport({

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { db, type Queryable } from "@/db/client";
 import { mcpServers } from "@/db/schema/mcp";
+import { homePath } from "@/lib/base/config";
 import { decryptSecret, encryptSecret } from "@/lib/base/secrets";
 import type { McpToolListing } from "@/lib/protocol/mcp";
 
@@ -25,6 +26,11 @@ export async function recordCheck(
     .update(mcpServers)
     .set({ problem: null, ...result, checkedAt: new Date() })
     .where(and(eq(mcpServers.id, server.id), eq(mcpServers.revision, server.revision)));
+}
+
+/** The working directory of a stdio server. */
+export function mcpFolder(server: McpServerRow): string {
+  return homePath("mcp", server.id);
 }
 
 export function sealSecrets(secrets: Secrets): Secrets {

@@ -1,3 +1,30 @@
-import type { Route } from "@/app/v1/route-definition";
+import { type Route, route } from "@/app/v1/route-definition";
+import { pageQuery } from "@/lib/protocol/common";
+import { mcpServerChangesBody, mcpServerListSchema, mcpServerSchema, newMcpServerBody } from "@/lib/protocol/mcp";
+import { addMcpServer, changeMcpServer, checkMcpServer, listMcpServers, removeMcpServer } from "@/lib/services/mcp";
 
-export const mcpRoutes: Route[] = [];
+export const mcpRoutes: Route[] = [
+  route(
+    "GET /v1/mcp/servers",
+    { summary: "List MCP servers, with their state and tools", query: pageQuery, response: mcpServerListSchema },
+    ({ actor, query }) => listMcpServers(actor, query),
+  ),
+  route(
+    "POST /v1/mcp/servers",
+    { summary: "Add an MCP server and read its tools", body: newMcpServerBody, response: mcpServerSchema, status: 201 },
+    ({ actor, body }) => addMcpServer(actor, body),
+  ),
+  route(
+    "PATCH /v1/mcp/servers/:id",
+    { summary: "Change an MCP server", body: mcpServerChangesBody, response: mcpServerSchema },
+    ({ actor, params, body }) => changeMcpServer(actor, params.id, body),
+  ),
+  route(
+    "POST /v1/mcp/servers/:id/check",
+    { summary: "Connect to an MCP server and read its tools again", response: mcpServerSchema },
+    ({ actor, params }) => checkMcpServer(actor, params.id),
+  ),
+  route("DELETE /v1/mcp/servers/:id", { summary: "Remove an MCP server", status: 204 }, ({ actor, params }) =>
+    removeMcpServer(actor, params.id),
+  ),
+];

@@ -1,3 +1,16 @@
-import type { Route } from "@/app/v1/route-definition";
+import { z } from "zod";
+import { type Route, route } from "@/app/v1/route-definition";
+import { downloadOutput } from "@/lib/services/outputs";
 
-export const outputRoutes: Route[] = [];
+export const outputRoutes: Route[] = [
+  route(
+    "GET /v1/sessions/:id/outputs/:output",
+    {
+      summary: "Read the whole of a shortened output",
+      query: z.object({ download: z.stringbool().default(false) }),
+      produces: "text/plain",
+    },
+    ({ actor, params, query, request }) =>
+      downloadOutput(actor, { sessionId: params.id, outputId: params.output, save: query.download }, request),
+  ),
+];
