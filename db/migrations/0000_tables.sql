@@ -497,5 +497,5 @@ CREATE INDEX "sessions_workspace_id_index" ON "holdpoint"."sessions" USING btree
 CREATE INDEX "restores_run_id_index" ON "holdpoint"."restores" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "undo_points_session_id_index" ON "holdpoint"."undo_points" USING btree ("session_id");--> statement-breakpoint
 CREATE INDEX "deliveries_due" ON "holdpoint"."deliveries" USING btree ("webhook_id","next_attempt_at") WHERE "holdpoint"."deliveries"."status" = 'pending';--> statement-breakpoint
-CREATE INDEX "deliveries_log" ON "holdpoint"."deliveries" USING btree ("webhook_id","created_at","id");--> statement-breakpoint
+CREATE INDEX "deliveries_log" ON "holdpoint"."deliveries" USING btree ("created_at","id");--> statement-breakpoint
 CREATE INDEX "workspaces_created_at_id_index" ON "holdpoint"."workspaces" USING btree ("created_at","id");
