@@ -25,7 +25,7 @@ export async function removeUnusedUploads(): Promise<void> {
   for (const { id } of removed) await rm(uploadPath(id), { force: true });
 }
 
-async function removeTree(path: string): Promise<void> {
+export async function removeTree(path: string): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 });
   try {
     await remove();

@@ -38,11 +38,9 @@ export const folderListingSchema = z.object({
 export type FolderListing = z.infer<typeof folderListingSchema>;
 
 export function formatBytes(bytes: number): string {
-  const units = ["KB", "MB", "GB", "TB"];
-  if (bytes < 1024) return `${bytes} B`;
-  const power = Math.min(Math.floor(Math.log2(bytes) / 10), units.length);
-  const amount = bytes / 1024 ** power;
-  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${units[power - 1]}`;
+  if (bytes < 1024) return bytes === 1 ? "1 byte" : `${bytes} bytes`;
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), 4);
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${"KMGT"[power - 1]}B`;
 }
 
 /** In lower case and without its dot; empty when the name has none. */

@@ -1,0 +1,70 @@
+import { ChevronRight, Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Badge } from "@/app/ui/badge";
+import { IconButton } from "@/app/ui/button";
+import { cn } from "@/app/ui/cn";
+import { CodeText } from "@/app/ui/code";
+import { DiffView } from "@/app/ui/diff-view";
+import type { ChangedFile, FileDiff } from "@/lib/protocol/changes";
+import { Waiting } from "./panel-parts";
+import { useLoaded } from "./use-loaded";
+
+const CHANGES = {
+  added: <Badge tone="ok">Added</Badge>,
+  modified: <Badge>Modified</Badge>,
+  deleted: <Badge tone="danger">Deleted</Badge>,
+};
+
+const STATES = {
+  restorable: null,
+  restored: <Badge tone="accent">Restored</Badge>,
+  conflict: <Badge tone="hold">Changed since</Badge>,
+  protected: <Badge tone="hold">Protected by a rule</Badge>,
+};
+
+interface ChangedFileRowProps {
+  file: ChangedFile;
+  changesUrl: string;
+  startsOpen: boolean;
+  busy: boolean;
+  onRestore?(): void;
+}
+
+export function ChangedFileRow({ file, changesUrl, startsOpen, busy, onRestore }: ChangedFileRowProps): ReactNode {
+  const [open, setOpen] = useState(startsOpen);
+  return (
+    <li>
+      <div className="flex items-center gap-1">
+        <button
+          type="button"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+          className="flex min-w-0 flex-1 items-center gap-2 rounded-lg p-1.5 text-left hover:bg-hover"
+        >
+          <ChevronRight aria-hidden className={cn("size-4 shrink-0 text-muted", open && "rotate-90")} />
+          <span className="min-w-0 flex-1 font-mono text-[0.8125rem] wrap-anywhere">
+            <CodeText code={file.path} reveal />
+          </span>
+          {STATES[file.state]}
+          {CHANGES[file.change]}
+        </button>
+        <IconButton
+          icon={Undo2}
+          label={`Restore ${file.path}`}
+          size="sm"
+          disabled={busy}
+          onClick={onRestore}
+          className={cn(!onRestore && "invisible")}
+        />
+      </div>
+      {open && <Diff url={`${changesUrl}/diff?${new URLSearchParams({ path: file.path })}`} />}
+    </li>
+  );
+}
+
+function Diff({ url }: { url: string }): ReactNode {
+  const loaded = useLoaded<FileDiff>(url);
+  if (!loaded.data) return <Waiting {...loaded} />;
+  const { diff, note } = loaded.data;
+  return diff ? <DiffView diff={diff} className="mt-1 mb-2" /> : <p className="mb-2 pl-7.5 text-muted">{note}</p>;
+}

@@ -1,0 +1,44 @@
+import { FileDiff } from "lucide-react";
+import type { ReactNode } from "react";
+import { Select } from "@/app/ui/field";
+import { plural } from "@/app/ui/format";
+import { EmptyState } from "@/app/ui/sections";
+import type { ChangedTurns } from "@/lib/protocol/changes";
+import { Waiting } from "./panel-parts";
+import { TurnChangesView } from "./turn-changes";
+import { useLoaded } from "./use-loaded";
+
+interface ChangesTabProps {
+  sessionId: string;
+  runId: string | undefined;
+  onPick(runId: string): void;
+  canChange: boolean;
+}
+
+export function ChangesTab({ sessionId, runId, onPick, canChange }: ChangesTabProps): ReactNode {
+  const list = useLoaded<ChangedTurns>(`/v1/sessions/${sessionId}/changes`);
+  if (!list.data) return <Waiting {...list} />;
+  const { turns } = list.data;
+  const shown = runId ?? turns[0]?.run_id;
+  if (!shown) {
+    return (
+      <div className="p-4">
+        <EmptyState icon={FileDiff} title="No changes yet">
+          When a turn changes files, you can see how here, and put them back.
+        </EmptyState>
+      </div>
+    );
+  }
+  return (
+    <TurnChangesView key={shown} sessionId={sessionId} runId={shown} canChange={canChange}>
+      <Select aria-label="Turn" value={shown} onChange={(event) => onPick(event.target.value)} className="flex-1">
+        {turns.map(({ run_id, count, created_at }) => (
+          <option key={run_id} value={run_id}>
+            {new Date(created_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })} ·{" "}
+            {count > 0 ? plural(count, "file") : "not tracked"}
+          </option>
+        ))}
+      </Select>
+    </TurnChangesView>
+  );
+}

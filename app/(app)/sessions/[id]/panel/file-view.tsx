@@ -1,0 +1,47 @@
+import { ArrowLeft, Code, Eye } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { IconButton } from "@/app/ui/button";
+import { formatBytes } from "@/lib/protocol/files";
+import { kindOfFile, typeLabel } from "./file-kinds";
+import { DownloadLink, Toolbar } from "./panel-parts";
+import { Preview, type PreviewedFile } from "./preview";
+
+interface FileViewProps {
+  file: PreviewedFile;
+  backLabel: string;
+  onBack(): void;
+  /** More controls for the toolbar. */
+  children?: ReactNode;
+}
+
+export function FileView({ file, backLabel, onBack, children }: FileViewProps): ReactNode {
+  const [showsSource, setShowsSource] = useState(false);
+  const { preview } = kindOfFile(file.name);
+  const hasSource = preview === "html" || preview === "markdown" || preview === "table";
+  return (
+    <>
+      <Toolbar>
+        <IconButton icon={ArrowLeft} label={backLabel} size="sm" onClick={onBack} />
+        <div className="min-w-0 flex-1 basis-28">
+          <h2 title={file.name} className="truncate font-medium">
+            {file.name}
+          </h2>
+          <p className="text-xs text-muted">
+            {typeLabel(file.name)} · {formatBytes(file.size)}
+          </p>
+        </div>
+        {children}
+        {hasSource && (
+          <IconButton
+            icon={showsSource ? Eye : Code}
+            label={showsSource ? "Show preview" : "Show source"}
+            size="sm"
+            onClick={() => setShowsSource(!showsSource)}
+          />
+        )}
+        <DownloadLink href={file.url}>Download</DownloadLink>
+      </Toolbar>
+      <Preview key={file.url} file={file} as={hasSource && showsSource ? "text" : preview} />
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button, buttonClass, Spinner } from "@/app/ui/button";
+import { cn } from "@/app/ui/cn";
+import { Notice } from "@/app/ui/notice";
+import type { Loaded } from "./use-loaded";
+
+export function Toolbar({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-2 border-b px-3 py-2">{children}</div>;
+}
+
+/** It takes focus so that the keyboard can scroll it even when it holds nothing else that does. */
+export function Scroller({ label, className, children }: ScrollerProps): ReactNode {
+  return (
+    <section
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+      tabIndex={0}
+      className={cn("relative min-h-0 flex-1 overflow-auto p-4 -outline-offset-2", className)}
+    >
+      {children}
+    </section>
+  );
+}
+
+interface ScrollerProps {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}
+
+/** Stands in for something that has not loaded, or could not. */
+export function Waiting({ error, reload }: Loaded<unknown>): ReactNode {
+  if (error) {
+    const retry = (
+      <Button size="sm" onClick={reload}>
+        Try again
+      </Button>
+    );
+    return (
+      <Notice tone="danger" role="alert" action={retry} className="m-4">
+        {error}
+      </Notice>
+    );
+  }
+  return (
+    <p role="status" className="flex items-center justify-center gap-2 p-8 text-muted">
+      <Spinner /> Loading
+    </p>
+  );
+}
+
+export function DownloadLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={href} download className={buttonClass({ size: "sm" })}>
+      <Download aria-hidden />
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,137 @@
+import { Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { Button } from "@/app/ui/button";
+import { InlineCode } from "@/app/ui/code";
+import { FormDialog } from "@/app/ui/dialog";
+import { plural } from "@/app/ui/format";
+import { ErrorNotice, Notice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { type ChangedFile, type LeftOut, type TurnChanges, UNDO_LIMITS } from "@/lib/protocol/changes";
+import { formatBytes } from "@/lib/protocol/files";
+import { ChangedFileRow } from "./changed-file-row";
+import { Scroller, Toolbar, Waiting } from "./panel-parts";
+import { useLoaded } from "./use-loaded";
+
+const FILES_AT_A_TIME = 200;
+const OPEN_AT_FIRST = 3;
+
+interface TurnChangesProps {
+  sessionId: string;
+  runId: string;
+  canChange: boolean;
+  /** The start of the toolbar. */
+  children: ReactNode;
+}
+
+export function TurnChangesView({ sessionId, runId, canChange, children }: TurnChangesProps): ReactNode {
+  const url = `/v1/sessions/${sessionId}/changes/${runId}`;
+  const changes = useLoaded<TurnChanges>(url);
+  const { run, pending, error } = useAction({ refresh: false });
+  const [confirming, setConfirming] = useState<ChangedFile[] | null>(null);
+  const [count, setCount] = useState(FILES_AT_A_TIME);
+  if (!changes.data) return <Waiting {...changes} />;
+  const { files, left_out, problem, last_restore } = changes.data;
+
+  const post = (path: string, body: object): Promise<void> => api("POST", path, body).finally(changes.reload);
+  const restore = (chosen: ChangedFile[], force: boolean): Promise<void> =>
+    post(`${url}/restore`, { paths: chosen.length < files.length ? chosen.map(({ path }) => path) : undefined, force });
+  const ask = (chosen: ChangedFile[]): void => {
+    if (chosen.some(({ state }) => state === "conflict")) setConfirming(chosen);
+    else run(() => restore(chosen, false));
+  };
+  const restorable = files.filter(({ state }) => canChange && (state === "restorable" || state === "conflict"));
+
+  return (
+    <>
+      <Toolbar>
+        {children}
+        {restorable.length > 0 && (
+          <Button icon={Undo2} pending={pending} onClick={() => ask(restorable)}>
+            Restore all
+          </Button>
+        )}
+      </Toolbar>
+      <Scroller label="Changed files" className="flex flex-col gap-3">
+        <ErrorNotice error={error} />
+        {problem && (
+          <Notice tone="hold" title="This turn has no undo point">
+            {problem}
+          </Notice>
+        )}
+        {last_restore && canChange && (
+          <Notice
+            tone="ok"
+            role="status"
+            action={
+              <Button
+                size="sm"
+                disabled={pending}
+                onClick={() => run(() => post(`/v1/sessions/${sessionId}/restores/${last_restore.id}/undo`, {}))}
+              >
+                Undo restore
+              </Button>
+            }
+          >
+            Restored {plural(last_restore.count, "file")}.
+          </Notice>
+        )}
+        <ul className="flex flex-col gap-1">
+          {files.slice(0, count).map((file) => (
+            <ChangedFileRow
+              key={file.path}
+              file={file}
+              changesUrl={url}
+              startsOpen={files.length <= OPEN_AT_FIRST}
+              busy={pending}
+              onRestore={restorable.includes(file) ? () => ask([file]) : undefined}
+            />
+          ))}
+        </ul>
+        {files.length > count && (
+          <Button onClick={() => setCount(count + FILES_AT_A_TIME)}>Show more of {plural(files.length, "file")}</Button>
+        )}
+        <LeftOutNote items={left_out} />
+      </Scroller>
+      {confirming && (
+        <FormDialog
+          danger
+          refresh={false}
+          title="Overwrite later changes?"
+          description="These files have also been changed outside this turn. What they hold now is kept, so you can undo the restore."
+          submitLabel="Overwrite and restore"
+          onSubmit={() => restore(confirming, true)}
+          onClose={() => setConfirming(null)}
+        >
+          <PathList items={confirming.filter(({ state }) => state === "conflict")} />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function LeftOutNote({ items }: { items: LeftOut[] }): ReactNode {
+  return (
+    <div className="flex flex-col gap-1.5 border-t pt-3 text-[0.8125rem] text-muted">
+      <p>
+        Undo leaves out <InlineCode>.git</InlineCode>, ignored folders and files over{" "}
+        {formatBytes(UNDO_LIMITS.fileBytes)}.{items.length > 0 && " In this turn, these were not tracked:"}
+      </p>
+      {items.length > 0 && <PathList items={items} />}
+    </div>
+  );
+}
+
+function PathList({ items }: { items: { path: string }[] }): ReactNode {
+  const shown = items.slice(0, 20);
+  return (
+    <ul className="flex flex-wrap gap-1.5">
+      {shown.map(({ path }) => (
+        <li key={path}>
+          <InlineCode>{path}</InlineCode>
+        </li>
+      ))}
+      {items.length > shown.length && <li>and {items.length - shown.length} more</li>}
+    </ul>
+  );
+}
