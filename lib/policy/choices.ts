@@ -1,0 +1,76 @@
+import { type Decision, decisionSchema } from "@/lib/protocol/approvals";
+import type { RuleSummary } from "@/lib/protocol/rules";
+import { describeCall } from "./describe";
+import { canonicalHost } from "./host-pattern";
+import { holdsSecret, judge } from "./judge";
+import { folderPattern, workspacePath } from "./path-pattern";
+import type { PolicyCall, PolicyContext, Verdict } from "./types";
+
+export interface Offer {
+  choices: Decision[];
+  remembers: Partial<Record<Decision, RuleSummary[]>>;
+}
+
+type Subject = Pick<RuleSummary, "tool" | "pattern" | "exact">;
+
+/** The decisions that a person may make on a call that asks, and the rule that each would save. */
+export function offeredChoices(call: PolicyCall, verdict: Verdict, context: PolicyContext): Offer {
+  const remembers: Offer["remembers"] = {};
+  if (verdict.reviewers === 0 && !holdsSecret(call)) {
+    const exact = exactSubject(call, context);
+    const prefix = verdict.suggestedPrefix === null ? null : prefixSubject(call, verdict.suggestedPrefix);
+    // A rule is offered only if it would settle this very call, so "always" never fails to stick.
+    const offer = (decision: Decision, action: "allow" | "deny", scope: "user" | "session", subject: Subject): void => {
+      const rule = { action, ...subject, scope };
+      const isStorable = /\S/.test(rule.pattern) && rule.pattern.isWellFormed() && !rule.pattern.includes("\0");
+      if (isStorable && judge(call, { ...context, rules: [...context.rules, rule] }).verdict === action) {
+        remembers[decision] = [rule];
+      }
+    };
+    if (verdict.source === "risk") {
+      offer("always_command", "allow", "user", exact);
+      if (remembers.always_command) remembers.session = [{ action: "allow", ...exact, scope: "session" }];
+      if (prefix) offer("always_prefix", "allow", "user", prefix);
+    }
+    offer("deny_always", "deny", "user", prefix ?? exact);
+  }
+  const choices = decisionSchema.options.filter(
+    (choice) => choice === "once" || choice === "deny" || remembers[choice],
+  );
+  return { choices, remembers };
+}
+
+function exactSubject(call: PolicyCall, { workspaceRoots }: PolicyContext): Subject {
+  const text = describeCall(call);
+  const onPath = (tool: string): Subject => ({
+    tool,
+    pattern: workspacePath(text, workspaceRoots) ?? text,
+    exact: true,
+  });
+  switch (call.tool) {
+    case "write":
+    case "edit":
+      return onPath("write");
+    case "read":
+    case "attach_file":
+      return onPath("read");
+    case "network":
+      return { tool: "network", pattern: canonicalHost(text) ?? text, exact: true };
+    default:
+      return { tool: call.tool, pattern: text, exact: true };
+  }
+}
+
+function prefixSubject({ tool }: PolicyCall, prefix: string): Subject {
+  switch (tool) {
+    case "shell":
+      return { tool, pattern: `${prefix} *`, exact: false };
+    case "write":
+    case "edit":
+      return { tool: "write", pattern: folderPattern(prefix), exact: false };
+    case "webfetch":
+      return { tool: "network", pattern: prefix, exact: false };
+    default:
+      return { tool, pattern: "*", exact: false };
+  }
+}

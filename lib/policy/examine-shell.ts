@@ -1,0 +1,171 @@
+import { matching, type Part, part, restricts, type Trust } from "./part";
+import { restrictedPath, workspacePath } from "./path-pattern";
+import { indexOf, type RuleIndex, type ShellRule } from "./rule-index";
+import { isOption } from "./shell/arguments";
+import { dangerOf } from "./shell/dangers";
+import { pathFrom } from "./shell/folders";
+import { FORK_BOMB, hardlineOf, isBlockDevice, WRITES_DEVICE } from "./shell/hardline";
+import type { Blind, Command, Folders, Line, Write } from "./shell/line";
+import { hasWildcard, matchesNarrowly, spelledWords } from "./shell/match-narrowly";
+import { both, either, hasUnknownProgram, MAYBE, type Match, matchWidely, NO, YES } from "./shell/match-widely";
+import { parseLine, tooComplex } from "./shell/parse";
+import { prefixOf } from "./shell/prefix";
+import { onlyReads } from "./shell/read-only";
+import { withinTimeLimit } from "./shell/time-limit";
+import { hasUnknownText, isDynamic, type Word } from "./shell/words";
+import type { PolicyContext, PolicyRule } from "./types";
+
+export function examineShell(source: string, context: PolicyContext, trusts: Trust): Part[] {
+  const index = indexOf(context);
+  const line = parseLine(source);
+  const examiner = new LineExaminer(line, index, context, trusts);
+  const found = withinTimeLimit(source, () => examiner.parts()) ?? [examiner.blind(tooComplex(source))];
+  const parts = found.length ? found : [part(source, { readOnly: context.sandboxed, contained: true })];
+
+  // A rule that is the very line speaks for all of it, redirections and blind spots included.
+  const whole = matching(index.forLine(source), trusts);
+  if (!whole.allowedBy && !whole.restrictions.length) return parts;
+  const unseen = whole.restrictions.filter((rule) => !parts.some((one) => one.restrictions.includes(rule)));
+  return parts.map((one) => ({
+    ...one,
+    restrictions: [...one.restrictions, ...unseen],
+    allowedBy: one.allowedBy ?? whole.allowedBy,
+    unexamined: one.unexamined && !whole.allowedBy,
+  }));
+}
+
+/** The texts in a command that may name a file: its words, and their ends as in `--file=x`, `@x` and `HEAD:x`. */
+function namedPaths({ program, words, input }: Command): string[] {
+  const args = program === "echo" || program === "printf" ? [] : words.slice(words[0]?.text.includes("/") ? 0 : 1);
+  return [...args, ...input.files].flatMap((word: Word) => {
+    const { text } = word;
+    if (text.includes("://") && !text.startsWith("file:")) return [];
+    if (/^--(exclude|ignore)/.test(text) || text.includes("\n")) return [];
+    const end = text.slice(Math.max(text.lastIndexOf("="), text.lastIndexOf("@"), text.lastIndexOf(":")) + 1);
+    const whole = isOption(word) ? [] : [text];
+    return end === text || end === "" ? whole : [...whole, end];
+  });
+}
+
+class LineExaminer {
+  readonly #covers = new Map<Command, ShellRule>();
+  readonly #elsewhere = new Map<ShellRule, Match>();
+
+  constructor(
+    readonly line: Line,
+    readonly index: RuleIndex,
+    readonly context: PolicyContext,
+    readonly trusts: Trust,
+  ) {}
+
+  parts(): Part[] {
+    const { commands, writes, blinds, forkBombs } = this.line;
+    return [
+      ...commands.map((command) => this.#command(command)),
+      ...writes.map((write) => this.#write(write)),
+      ...blinds.map((blind) => this.blind(blind)),
+      ...forkBombs.map(({ text, span }) => part(text, { span, hardline: FORK_BOMB })),
+    ].sort((a, b) => (a.span?.start ?? 0) - (b.span?.start ?? 0));
+  }
+
+  blind({ text, span, cause }: Blind): Part {
+    const suspicions = this.index.byKind.shell.filter(restricts);
+    const restrictions = suspicions.filter((rule) => rule.pattern === "*" && !rule.exact);
+    return part(text, {
+      span,
+      restrictions,
+      suspicions,
+      contained: cause === "expansion",
+      unexamined: cause === "complexity",
+    });
+  }
+
+  #command(command: Command): Part {
+    const candidates = this.index.forProgram(hasUnknownProgram(command) ? null : command.program);
+    const restrictions = this.index.byKind.read.length
+      ? this.#onPaths("read", namedPaths(command), command.folders)
+      : [];
+    const suspicions: PolicyRule[] = [];
+    for (const candidate of candidates) {
+      const match = restricts(candidate.rule) ? this.#matchRestriction(candidate, command) : NO;
+      if (match === YES) restrictions.push(candidate.rule);
+      if (match === MAYBE) suspicions.push(candidate.rule);
+    }
+    const { danger, possible } = dangerOf(command);
+    const cover = this.#cover(command, candidates, possible);
+    if (cover) this.#covers.set(command, cover);
+    const isInside = (path: string): boolean => workspacePath(path, this.context.workspaceRoots) !== null;
+    // `npx vitest` and the `vitest` inside it are one command to a person, and one rule covers both.
+    const ridesAlong = command.runner?.wordsToName === 0 && !possible;
+    return part(command.text, {
+      span: command.span,
+      hardline: hardlineOf(command),
+      restrictions,
+      suspicions,
+      allowedBy: cover?.rule ?? null,
+      readOnly: this.context.sandboxed && onlyReads(command, isInside),
+      danger,
+      contained: true,
+      prefix: possible ? null : prefixOf(ridesAlong && command.runner ? command.runner.command : command),
+    });
+  }
+
+  #matchRestriction(candidate: ShellRule, command: Command): Match {
+    const match = matchWidely(candidate.first, command);
+    if (match === NO || !candidate.others.length) return match;
+    const elsewhere =
+      this.#elsewhere.get(candidate) ??
+      candidate.others
+        .map((pattern) => this.line.commands.map((other) => matchWidely(pattern, other)).reduce(either))
+        .reduce(both);
+    this.#elsewhere.set(candidate, elsewhere);
+    return both(match, elsewhere);
+  }
+
+  #cover(command: Command, candidates: ShellRule[], mayBeDangerous: boolean): ShellRule | undefined {
+    const mayCover = ({ first }: ShellRule): boolean => !mayBeDangerous || !hasWildcard(first);
+    // The rule for `sudo apt update` has named `apt update` too; that for `timeout *` has named nothing.
+    const outer = command.runner && this.#covers.get(command.runner.command);
+    if (outer && command.runner && mayCover(outer)) {
+      if (!hasWildcard(outer.first) || spelledWords(outer.first).length >= command.runner.wordsToName) return outer;
+    }
+    return candidates.find((candidate) => {
+      const { rule, first, others } = candidate;
+      return (
+        !restricts(rule) &&
+        !others.length &&
+        this.trusts(rule) &&
+        matchesNarrowly(first, command) &&
+        mayCover(candidate)
+      );
+    });
+  }
+
+  #write({ text, span, target, folders }: Write): Part {
+    const paths = folders.map((folder) => workspacePath(pathFrom(folder, target.text), this.context.workspaceRoots));
+    const allowing = (path: string | null): PolicyRule | undefined =>
+      path === null || hasUnknownText(path)
+        ? undefined
+        : this.index.write().find(({ rule, matches }) => !restricts(rule) && this.trusts(rule) && matches(path, false))
+            ?.rule;
+    const covers = target.isGlob || isDynamic(target) ? [] : paths.map(allowing);
+    return part(text, {
+      span,
+      hardline: isBlockDevice(target.text, folders) ? WRITES_DEVICE : null,
+      restrictions: [
+        ...this.#onPaths("write", [target.text], folders),
+        ...this.#onPaths("read", [target.text], folders),
+      ],
+      allowedBy: covers.every(Boolean) ? (covers[0] ?? null) : null,
+      contained: true,
+    });
+  }
+
+  /** A word may name a file or a folder, while a redirection always names a file. */
+  #onPaths(kind: "read" | "write", texts: string[], [folder = "."]: Folders): PolicyRule[] {
+    const paths = texts.map((text) => restrictedPath(pathFrom(folder, text), this.context.workspaceRoots));
+    return this.index[kind]()
+      .filter(({ rule, matches }) => restricts(rule) && paths.some((path) => matches(path, kind === "read")))
+      .map(({ rule }) => rule);
+  }
+}

@@ -1,0 +1,164 @@
+import { maskSecrets } from "@/lib/base/mask";
+import type { Reviewers, RuleAction, VerdictSource } from "@/lib/protocol/rules";
+import { canonicalArguments, describeCall } from "./describe";
+import { examine } from "./examine";
+import { isCovered, type Part } from "./part";
+import { actionOf, quoted, reasons } from "./reasons";
+import type { PolicyCall, PolicyContext, PolicyRule, Span, Verdict } from "./types";
+
+const LOOP_LENGTH = 3;
+const MAX_HIGHLIGHTS = 50;
+
+/** What one step of the order decided, and on account of which parts and rules. */
+interface Outcome {
+  verdict: RuleAction;
+  source: VerdictSource;
+  reason: string;
+  parts?: Part[];
+  rules?: PolicyRule[];
+}
+
+/** Calls that a member may not let through alone. */
+type Oversight = "network" | "no_sandbox" | null;
+
+/** The one function behind every verdict: the worker's, the tester's and the backtest's. It does no I/O. */
+export function judge(call: PolicyCall, context: PolicyContext): Verdict {
+  return weigh(call, partsOf(call, context), context);
+}
+
+/** The verdict that each part of a call would get alone. */
+export function judgeParts(call: PolicyCall, context: PolicyContext, limit: number): (Verdict & { text: string })[] {
+  return partsOf(call, context)
+    .slice(0, limit)
+    .map((one) => ({ ...weigh(call, [one], context), text: one.text }));
+}
+
+/** A rule would keep the secret where admins and exports can read it. */
+export function holdsSecret(call: PolicyCall): boolean {
+  const text = describeCall(call);
+  return maskSecrets(text) !== text;
+}
+
+function oversightOf({ tool }: PolicyCall, context: PolicyContext): Oversight {
+  if (context.role === "admin") return null;
+  if (tool === "shell" && !context.sandboxed) return "no_sandbox";
+  return (tool === "webfetch" || tool === "network") && !context.membersMayAllowHosts ? "network" : null;
+}
+
+function partsOf(call: PolicyCall, context: PolicyContext): Part[] {
+  const teamOnly = oversightOf(call, context) !== null;
+  return examine(call, context, (rule) => !teamOnly || rule.scope === "team");
+}
+
+function weigh(call: PolicyCall, parts: Part[], context: PolicyContext): Verdict {
+  const oversight = parts.every(isCovered) ? null : oversightOf(call, context);
+  const outcome = restrain(call, parts, context) ?? permit(call, parts, context, oversight);
+  const { verdict, source, reason, parts: atIssue = [] } = outcome;
+  const rules = [...new Set(outcome.rules)];
+  const asks = verdict === "ask";
+  const reviewers = rules.reduce<Reviewers>(
+    (most, rule) => (reviewersOf(rule) > most ? reviewersOf(rule) : most),
+    oversight ? 1 : 0,
+  );
+  const danger = parts.find((one) => one.danger)?.danger;
+  const mayRemember = asks && source === "risk" && reviewers === 0 && !danger;
+  return {
+    verdict,
+    source,
+    reason,
+    rule: rules[0] ?? null,
+    suggestedPrefix: mayRemember ? sharedPrefix(call, atIssue) : null,
+    patternKey: danger?.key ?? null,
+    description: danger?.description ?? actionOf(call.tool),
+    reviewers: asks ? reviewers : 0,
+    adminReview: asks && oversight === "no_sandbox",
+    readOnly: parts.every((one) => one.readOnly),
+    highlights: highlightsOf(atIssue),
+    ruleIds: rules.flatMap((rule) => rule.id ?? []),
+  };
+}
+
+function reviewersOf(rule: PolicyRule): Reviewers {
+  return rule.action === "ask" && rule.scope === "team" ? (rule.reviewers ?? 0) : 0;
+}
+
+/** The steps that no allow rule or mode can lift. */
+function restrain(call: PolicyCall, parts: Part[], context: PolicyContext): Outcome | null {
+  const forbidden = parts.filter((one) => one.hardline);
+  if (forbidden[0])
+    return { verdict: "deny", source: "hardline", reason: reasons.hardline(forbidden[0]), parts: forbidden };
+
+  const isDeny = (rule: PolicyRule): boolean => rule.action === "deny";
+  const denied = parts.filter((one) => one.restrictions.some(isDeny));
+  const denies = denied.flatMap((one) => one.restrictions.filter(isDeny)).sort(byWeight);
+  if (denies[0])
+    return { verdict: "deny", source: "rule", reason: reasons.denied(denies[0]), parts: denied, rules: denies };
+
+  if (context.mode === "plan" && !parts.every((one) => one.readOnly)) {
+    return { verdict: "deny", source: "mode", reason: reasons.plan, parts: parts.filter((one) => !one.readOnly) };
+  }
+
+  const held = parts.filter((one) => one.restrictions.length || one.suspicions.length);
+  const matched = new Set(held.flatMap((one) => one.restrictions));
+  const [suspected] = [...new Set(held.flatMap((one) => one.suspicions))].sort(byWeight);
+  const asking = [...matched, ...(suspected ? [suspected] : [])].sort(byWeight);
+  if (asking[0]) {
+    const reason = matched.has(asking[0]) ? reasons.asked(asking[0]) : reasons.suspected(asking[0]);
+    return { verdict: "ask", source: "rule", reason, parts: held, rules: asking };
+  }
+
+  return isLooping(call, context) ? { verdict: "ask", source: "loop_guard", reason: reasons.loop } : null;
+}
+
+function permit(call: PolicyCall, parts: Part[], context: PolicyContext, oversight: Oversight): Outcome {
+  const open = parts.filter((one) => !isCovered(one));
+  const ask = (reason: string, atIssue = open): Outcome => ({ verdict: "ask", source: "risk", reason, parts: atIssue });
+  if (oversight) return ask(reasons[oversight]);
+  if (parts.some((one) => one.unexamined)) return ask(reasons.unexamined);
+
+  const mode = context.sandboxed ? context.mode : "default";
+  if (mode === "yolo") return { verdict: "allow", source: "mode", reason: reasons.yolo };
+  if (!open.length) {
+    const rules = parts.flatMap((one) => (one.readOnly ? [] : (one.allowedBy ?? [])));
+    if (!rules[0]) return { verdict: "allow", source: "read_only", reason: reasons.readOnly };
+    return { verdict: "allow", source: "rule", reason: reasons.allowed(rules[0]), rules };
+  }
+
+  const dangerous = open.filter((one) => one.danger);
+  if (dangerous[0]?.danger) return ask(reasons.dangerous(dangerous[0].danger), mode === "auto" ? dangerous : open);
+  if (mode === "auto" && open.every((one) => one.contained)) {
+    return { verdict: "allow", source: "sandbox", reason: reasons.sandbox };
+  }
+  const subject = call.tool.startsWith("mcp__") ? call.tool : (open[0]?.text ?? call.tool);
+  return ask(reasons.uncovered(quoted(subject), open.length - 1));
+}
+
+/** The rule to name first: the one that needs most reviewers, then the team's. */
+function byWeight(a: PolicyRule, b: PolicyRule): number {
+  return reviewersOf(b) - reviewersOf(a) || Number(b.scope === "team") - Number(a.scope === "team");
+}
+
+function isLooping(call: PolicyCall, { recentCalls }: PolicyContext): boolean {
+  const last = recentCalls.slice(-LOOP_LENGTH);
+  if (last.length < LOOP_LENGTH) return false;
+  if (!last.every(({ tool, output }) => tool === call.tool && output === last[0]?.output)) return false;
+  const given = canonicalArguments(call);
+  return last.every((earlier) => canonicalArguments(earlier) === given);
+}
+
+/** Only where one command is uncovered. A runner and the tool it runs share their place in the line. */
+function sharedPrefix(call: PolicyCall, [first, ...others]: Part[]): string | null {
+  if (!first?.prefix || others.some((one) => one.prefix !== first.prefix || one.span !== first.span)) return null;
+  return holdsSecret(call) ? null : first.prefix;
+}
+
+/** In order and without overlaps. */
+function highlightsOf(parts: Part[]): Span[] {
+  const merged: Span[] = [];
+  for (const { span } of parts) {
+    const last = merged.at(-1);
+    if (span && last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else if (span && merged.length < MAX_HIGHLIGHTS) merged.push({ ...span });
+  }
+  return merged;
+}

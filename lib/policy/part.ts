@@ -1,0 +1,58 @@
+import type { Danger } from "./shell/dangers";
+import type { PolicyRule, Span } from "./types";
+
+/** One thing that a call would do, with all that the rules say about it. A verdict weighs a call's parts together. */
+export interface Part {
+  text: string;
+  span: Span | null;
+  /** Why nothing may let it run. */
+  hardline: string | null;
+  /** The deny and ask rules that match it. */
+  restrictions: PolicyRule[];
+  /** Those that might, once the shell has expanded it. */
+  suspicions: PolicyRule[];
+  allowedBy: PolicyRule | null;
+  readOnly: boolean;
+  danger: Danger | null;
+  /** Its effects stay in the sandbox. */
+  contained: boolean;
+  /** Nothing is known of what it would do, so no mode lets it through. */
+  unexamined: boolean;
+  /** What a rule could allow to cover it and its like. */
+  prefix: string | null;
+}
+
+export function part(text: string, known: Partial<Part>): Part {
+  return {
+    text,
+    span: null,
+    hardline: null,
+    restrictions: [],
+    suspicions: [],
+    allowedBy: null,
+    readOnly: false,
+    danger: null,
+    contained: false,
+    unexamined: false,
+    prefix: null,
+    ...known,
+  };
+}
+
+export function isCovered({ allowedBy, readOnly }: Part): boolean {
+  return readOnly || allowedBy !== null;
+}
+
+export function restricts(rule: PolicyRule): boolean {
+  return rule.action !== "allow";
+}
+
+/** Says whether an allow rule counts for the call at hand. */
+export type Trust = (rule: PolicyRule) => boolean;
+
+export function matching(rules: PolicyRule[], trusts: Trust): Pick<Part, "restrictions" | "allowedBy"> {
+  return {
+    restrictions: rules.filter(restricts),
+    allowedBy: rules.find((rule) => !restricts(rule) && trusts(rule)) ?? null,
+  };
+}

@@ -1,0 +1,23 @@
+import { restrictedPath } from "./path-pattern";
+import { indexOf } from "./rule-index";
+import type { PolicyContext, PolicyRule } from "./types";
+
+/** Makes a function that gives the deny rule, if any, which covers a path in the workspace. */
+export function pathDenier(
+  kind: "read" | "write",
+  context: PolicyContext,
+): (relativePath: string, isDirectory?: boolean) => PolicyRule | null {
+  const denies = indexOf(context)
+    [kind]()
+    .filter(({ rule }) => rule.action === "deny");
+  if (!denies.length) return () => null;
+  return (relativePath, isDirectory = false) => {
+    const path = restrictedPath(relativePath, context.workspaceRoots);
+    return denies.find(({ matches }) => matches(path, isDirectory))?.rule ?? null;
+  };
+}
+
+export function hasPathDenies(context: PolicyContext): boolean {
+  const { read, write } = indexOf(context).byKind;
+  return [...read, ...write].some((rule) => rule.action === "deny");
+}

@@ -1,0 +1,64 @@
+import type { Part } from "./part";
+import type { Danger } from "./shell/dangers";
+import type { PolicyRule } from "./types";
+
+const MAX_QUOTED = 80;
+
+/** Text from a call or a rule, cut to fit in a sentence. */
+export function quoted(text: string): string {
+  const line = readable(text.slice(0, 4 * MAX_QUOTED))
+    .replace(/\s+/g, " ")
+    .trim();
+  return `“${line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED).toWellFormed()}…` : line}”`;
+}
+
+/** Without the markers that stand for expansions in text that was parsed twice. */
+export function readable(text: string): string {
+  return text.replaceAll("\uE000", "…").replaceAll("\uE001", "~");
+}
+
+const OWNERS = { team: "team", user: "personal", session: "session" } as const;
+
+function named(rule: PolicyRule): string {
+  const subject = rule.tool === "shell" ? rule.pattern : `${rule.tool} ${rule.pattern}`;
+  return `the ${OWNERS[rule.scope]} ${rule.action} rule ${quoted(subject)}`;
+}
+
+function noted(sentence: string, { note }: PolicyRule): string {
+  return note ? `${sentence} Note: ${note}` : sentence;
+}
+
+/** The sentences of a verdict. Both the person and the model read them. */
+export const reasons = {
+  hardline: ({ text, hardline }: Part): string =>
+    `${quoted(text)} ${hardline}. No rule, mode or person can allow that.`,
+  denied: (rule: PolicyRule): string => noted(`Denied by ${named(rule)}.`, rule),
+  asked: (rule: PolicyRule): string => noted(`It matches ${named(rule)}.`, rule),
+  suspected: (rule: PolicyRule): string =>
+    noted(`Part of the line cannot be known before it runs, and might match ${named(rule)}.`, rule),
+  allowed: (rule: PolicyRule): string => noted(`Allowed by ${named(rule)}.`, rule),
+  dangerous: ({ description }: Danger): string => `${description}, so only a rule that spells it out can allow it.`,
+  uncovered: (subject: string, others: number): string =>
+    `No rule allows ${subject}${others > 0 ? ` or ${others} other ${others === 1 ? "part" : "parts"} of the line` : ""}.`,
+  plan: "Plan mode allows only calls that change nothing.",
+  loop: "The same call has given the same result three times running.",
+  yolo: "Yolo mode allows whatever no rule holds back.",
+  readOnly: "It only reads.",
+  sandbox: "Auto mode allows what stays in the sandbox and is not dangerous.",
+  unexamined: "The call is malformed, or too long or deeply nested to examine, so a person must look at it.",
+  network: "No team rule allows this host, so it needs a reviewer.",
+  no_sandbox: "Commands run without a sandbox on this server, so an admin must review this one.",
+};
+
+const ACTIONS = new Map([
+  ["shell", "Runs a command"],
+  ["write", "Writes a file"],
+  ["edit", "Edits a file"],
+  ["read", "Reads a file"],
+  ["webfetch", "Fetches a web page"],
+  ["network", "Lets a command connect to a host"],
+]);
+
+export function actionOf(tool: string): string {
+  return ACTIONS.get(tool) ?? `Uses the tool ${tool}`;
+}

@@ -1,0 +1,216 @@
+import {
+  type AndOr,
+  type Command as CommandNode,
+  forEachChild,
+  type ParsedScript,
+  type Pipeline,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+} from "unbash";
+import { boundedCache } from "@/lib/policy/bounded-cache";
+import type { Span } from "@/lib/policy/types";
+import { isOption } from "./arguments";
+import { eitherOf, entering, foldersAfter, UNKNOWN_FOLDER } from "./folders";
+import { impliedCommand } from "./implied";
+import { hidesSubscript, type Inner, innerOf } from "./inner";
+import type { Blind, Command, Folders, Input, Line, Located } from "./line";
+import { DOWNLOADERS, isInterpreter } from "./programs";
+import { pipedFrom, redirectedInput, UNSEEN_INPUT, writtenBy } from "./redirects";
+import { withinTimeLimit } from "./time-limit";
+import { baseName, hasUnknownText, wordsOf } from "./words";
+
+/** Far beyond what people write, and short of both the parser's limit and the stack's. */
+const MAX_DEPTH = 200;
+const RUNNER_DEPTH = 5;
+
+interface Scope {
+  source: string;
+  /** Set inside text that was parsed a second time, whose positions are not the line's. */
+  span: Span | null;
+  depth: number;
+  input: Input;
+  runner: Command["runner"];
+  afterDownload: boolean;
+  /** The function being defined, and whether a call here would run beside its caller. */
+  defining: { name: string; forks: boolean } | null;
+}
+
+/** Lists what a line of bash would do. It never throws: what it cannot follow becomes a blind spot. */
+export const parseLine: (source: string) => Line = boundedCache(64 * 1024, (source) => {
+  // Bash drops NUL bytes as it reads a script.
+  const line = withinTimeLimit(source, () => new LineReader(source.replaceAll("\0", "")).line);
+  return line ?? { commands: [], writes: [], forkBombs: [], blinds: [tooComplex(source)] };
+});
+
+export function tooComplex(source: string): Blind {
+  return { text: source, span: { start: 0, end: source.length }, cause: "complexity" };
+}
+
+function locate(node: { pos: number; end: number }, scope: Scope): Located {
+  return { text: scope.source.slice(node.pos, node.end), span: scope.span ?? { start: node.pos, end: node.end } };
+}
+
+function forking(scope: Scope): Scope {
+  return scope.defining ? { ...scope, defining: { ...scope.defining, forks: true } } : scope;
+}
+
+class LineReader {
+  readonly line: Line = { commands: [], writes: [], blinds: [], forkBombs: [] };
+  #folders: Folders = ["."];
+  #downloads = 0;
+  /** Text may be parsed again many times over, as in `eval eval eval ...`. */
+  #charactersLeft: number;
+
+  constructor(source: string) {
+    this.#charactersLeft = 32_768 + 4 * source.length;
+    const scope = { source, span: null, depth: 0, input: UNSEEN_INPUT, runner: null, defining: null };
+    this.#visit(parse(source), { ...scope, afterDownload: false });
+  }
+
+  #visit(node: SyntaxNode, outer: Scope): void {
+    const scope = { ...outer, depth: outer.depth + 1 };
+    if (scope.depth > MAX_DEPTH) return this.#blind(locate(node, scope), "complexity");
+    const implied = impliedCommand(node);
+    if (implied) this.#add({ ...locate(node, scope), ...implied }, scope);
+    const before = this.#folders;
+    switch (node.type) {
+      case "Script":
+        return this.#script(node, scope);
+      case "Command":
+        return this.#command(node, scope);
+      case "Pipeline":
+        return this.#pipeline(node, scope);
+      case "AndOr":
+        return this.#chain(node, scope);
+      case "Redirected":
+        for (const redirect of node.redirects) this.#visit(redirect, scope);
+        this.#addWrites(node.redirects, scope);
+        return this.#visit(node.command, { ...scope, input: redirectedInput(scope.input, node.redirects) });
+      case "Statement":
+        this.#visit(node.command, node.background ? forking(scope) : scope);
+        this.#folders = node.background ? before : eitherOf(this.#folders, before);
+        return;
+      case "Function":
+        // The body runs wherever the function is called.
+        this.#folders = eitherOf(before, [UNKNOWN_FOLDER]);
+        return this.#visit(node.body, { ...scope, defining: { name: node.name.value, forks: false } });
+      case "Transform":
+        if (node.operand.value === "P") this.#blind(locate(node, scope), "expansion");
+    }
+    forEachChild(node, (child) => this.#visit(child, scope));
+    if (this.#folders === before) return;
+    if (/^(Subshell|CommandExpansion|ProcessSubstitution)$/.test(node.type)) this.#folders = before;
+    else if (/^(For|While|ArithmeticFor|Select)$/.test(node.type))
+      this.#folders = eitherOf(this.#folders, [UNKNOWN_FOLDER]);
+  }
+
+  #script(node: ParsedScript, outer: Scope): void {
+    // Backticks with escapes inside are parsed from a decoded copy.
+    const span = outer.span ?? { start: 0, end: outer.source.length };
+    const scope = node.source === undefined ? outer : { ...outer, source: node.source, span };
+    const [error] = node.errors ?? [];
+    if (error) {
+      const tooDeep = node.errors?.some(({ message }) => /nesting|depth/i.test(message));
+      this.#blind(locate(node, scope), tooDeep ? "complexity" : "syntax");
+    }
+    for (const statement of node.commands) this.#visit(statement, scope);
+  }
+
+  #chain(node: AndOr, scope: Scope): void {
+    let passed = this.#folders;
+    node.commands.forEach((command, index) => {
+      // Only `&&` promises that the `cd` before it worked.
+      if (node.operators[index - 1] === "||") this.#folders = eitherOf(this.#folders, passed);
+      const skippable = node.operators[index - 1] === "||" ? this.#folders : null;
+      this.#visit(command, scope);
+      if (skippable) this.#folders = eitherOf(skippable, this.#folders);
+      passed = eitherOf(passed, this.#folders);
+    });
+    this.#folders = eitherOf(this.#folders, passed);
+  }
+
+  #pipeline(node: Pipeline, outer: Scope): void {
+    const [folders, downloads] = [this.#folders, this.#downloads];
+    const isPipe = node.commands.length > 1;
+    let scope = isPipe ? forking(outer) : outer;
+    for (const stage of node.commands) {
+      this.#visit(stage, scope);
+      this.#folders = isPipe ? folders : eitherOf(this.#folders, folders);
+      const afterDownload = outer.afterDownload || this.#downloads > downloads;
+      scope = { ...scope, input: pipedFrom(this.line.commands.at(-1)), afterDownload };
+    }
+  }
+
+  #command(node: CommandNode, scope: Scope): void {
+    const downloads = this.#downloads;
+    forEachChild(node, (child) => this.#visit(child, scope));
+    this.#addWrites(node.redirects, scope);
+    const words = (node.name ? [node.name, ...node.args] : []).flatMap(wordsOf);
+    const assignments = node.prefix.flatMap((child) => (child.type === "Assignment" ? wordsOf(child) : []));
+    const input = redirectedInput(scope.input, node.redirects);
+    if (!words.length && !assignments.length && !input.files.length) return;
+    const afterDownload = scope.afterDownload || this.#downloads > downloads;
+    this.#add({ ...locate(node, scope), words, assignments }, { ...scope, input, afterDownload });
+  }
+
+  #add(found: Pick<Command, "text" | "span" | "words" | "assignments">, scope: Scope): void {
+    const program = baseName(found.words[0]?.text ?? "");
+    const { input, runner } = scope;
+    const command: Command = { ...found, program, folders: this.#folders, input, runner, runsDownload: false };
+    this.line.commands.push(command);
+    if (DOWNLOADERS.has(program)) this.#downloads++;
+    if (scope.defining?.forks && scope.defining.name === found.words[0]?.value) this.line.forkBombs.push(command);
+    if (hidesSubscript(command)) this.#blind(command, "expansion");
+    this.#folders = foldersAfter(command);
+
+    const blinds = this.line.blinds.length;
+    const inners = innerOf(command);
+    for (const inner of inners) this.#follow(command, inner, { ...scope, depth: scope.depth + RUNNER_DEPTH });
+    if (!scope.afterDownload) return;
+    const runsUnseen = this.line.blinds.length > blinds && inners.some((inner) => inner.kind !== "command");
+    const readsProgram = found.words.slice(1).every((word) => isOption(word) && word.text.length === 2);
+    command.runsDownload = runsUnseen || (isInterpreter(program) && (readsProgram || found.words[1]?.text === "-"));
+  }
+
+  #follow(command: Command, inner: Inner, scope: Scope): void {
+    if (scope.depth > MAX_DEPTH) return this.#blind(command, "complexity");
+    if (inner.kind === "unseen") return this.#blind(command, "expansion");
+    if (inner.kind === "script") return this.#reparse(command, inner.text, scope);
+    if (inner.kind === "standard input") {
+      const { from, text } = command.input;
+      if (from === "unseen") this.#blind(command, "expansion");
+      if (text !== null) this.#reparse(command, text, { ...scope, input: UNSEEN_INPUT });
+      return;
+    }
+    const { words, wordsToName, assignments = [], folder } = inner;
+    const before = this.#folders;
+    if (folder) this.#folders = entering(before, folder);
+    const text = words.map((word) => word.value).join(" ");
+    this.#add({ text, span: command.span, words, assignments }, { ...scope, runner: { command, wordsToName } });
+    if (folder) this.#folders = before;
+  }
+
+  #reparse(command: Command, source: string, scope: Scope): void {
+    this.#charactersLeft -= source.length;
+    if (this.#charactersLeft < 0) return this.#blind(command, "complexity");
+    if (hasUnknownText(source)) this.#blind(command, "expansion");
+    const before = this.#folders;
+    const runner = { command, wordsToName: Number.POSITIVE_INFINITY };
+    this.#visit(parse(source), { ...scope, source, span: command.span, runner });
+    if (command.program !== "eval") this.#folders = before;
+  }
+
+  #addWrites(redirects: readonly Redirection[], scope: Scope): void {
+    for (const redirect of redirects) {
+      for (const target of writtenBy(redirect)) {
+        this.line.writes.push({ ...locate(redirect, scope), target, folders: this.#folders });
+      }
+    }
+  }
+
+  #blind({ text, span }: Located, cause: Blind["cause"]): void {
+    const last = this.line.blinds.at(-1);
+    if (last?.span !== span || last.cause !== cause) this.line.blinds.push({ text, span, cause });
+  }
+}

@@ -1,0 +1,102 @@
+import { type Arguments, findOption, names, splitArguments } from "./arguments";
+import { foldersAfter, pathFrom } from "./folders";
+import type { Command } from "./line";
+import { gitOnlyInspects } from "./read-only-git";
+import { hasUnknownText, isDynamic, type Word } from "./words";
+
+interface Reader {
+  /** Options whose value is no path. */
+  textual?: string;
+  /** Options whose value is a path. */
+  paths?: string;
+  /** Options that write or run something. */
+  refused?: string;
+  /** Options that give the pattern or script. Without one, the first operand is that and not a path. */
+  script?: string;
+  /** None of its operands is a path. */
+  opensNothing?: true;
+  accepts?(parsed: Arguments, args: Word[]): boolean;
+}
+
+const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|\+\d+|/(?:[^/\\\n[]|\\.|\[[^\]/\n]*\])*/I?)`;
+const SED_PRINT = String.raw`\s*(?:${ADDRESS}(?:\s*,\s*${ADDRESS})?\s*)?(?:!\s*)?[pq=]`;
+const SED_SCRIPT = new RegExp(String.raw`^${SED_PRINT}(?:\s*;${SED_PRINT})*[\s;]*$`);
+
+function sedOnlyPrints({ options, operands }: Arguments): boolean {
+  const given = options.flatMap(({ value }) => (value ? [value] : []));
+  const scripts = given.length ? given : operands.slice(0, 1);
+  const known = options.every((option) => findOption([option], "-n --quiet --silent -E -r -e --expression -s -z"));
+  return known && scripts.length > 0 && scripts.every(({ text }) => text.length < 1000 && SED_SCRIPT.test(text));
+}
+
+const grep: Reader = {
+  textual: "-e --regexp -m -A -B -C -d -D --include --exclude --exclude-dir",
+  paths: "-f --file",
+  script: "-e --regexp -f --file",
+};
+const setsVariable = (_: Arguments, args: Word[]): boolean => !args.some(({ text }) => /^-[vR]/.test(text));
+const each = (programs: string, reader: Reader): [string, Reader][] => names(programs).map((name) => [name, reader]);
+
+const READERS = new Map<string, Reader>([
+  ...each(
+    `ls cat tac head tail wc nl rev stat du df diff cmp comm join fold expand od hexdump strings readlink realpath cd
+    md5sum sha1sum sha256sum sha512sum cksum`,
+    {},
+  ),
+  ...each("echo pwd true false : tr seq basename dirname whoami id uname nproc which type", { opensNothing: true }),
+  ...each("grep egrep fgrep", grep),
+  ...each("test [ [[", { accepts: setsVariable }),
+  ...each("cut paste column", { textual: "-d --delimiter -s" }),
+  ["printf", { opensNothing: true, accepts: setsVariable }],
+  ["command", { opensNothing: true, accepts: (_, [first]) => /^-[vV]$/.test(first?.text ?? "") }],
+  [
+    "date",
+    {
+      textual: "-d --date",
+      refused: "-s --set",
+      accepts: ({ operands }) => operands.every(({ text }) => text.startsWith("+")),
+    },
+  ],
+  [
+    "rg",
+    {
+      ...grep,
+      textual: "-e --regexp -m -A -B -C -g --glob -t -T -r",
+      refused: "--pre --hostname-bin -z --search-zip",
+      script: `${grep.script} --files`,
+    },
+  ],
+  ["sort", { textual: "-t -k -S", refused: "-o --output --compress-program -T --temporary-directory" }],
+  // A second operand is the file to write.
+  ["uniq", { textual: "-f -s -w", accepts: ({ operands }) => operands.length < 2 }],
+  ["xxd", { textual: "-l -s -c -g", accepts: ({ operands }) => operands.length < 2 }],
+  ["base64", { refused: "-o --output" }],
+  ["tree", { textual: "-L -I -P", refused: "-o -R" }],
+  ["file", { refused: "-C --compile -z -Z" }],
+  ["jq", { paths: "-f --from-file -L", script: "-f --from-file" }],
+  ["sed", { textual: "-e --expression", script: "-e --expression", accepts: sedOnlyPrints }],
+  ["find", { accepts: (_, args) => !args.some(({ text }) => /^-(delete|exec|ok|fprint|fls)/.test(text)) }],
+  ["git", { textual: "-S -G -L --grep --format --pretty", accepts: (_, args) => gitOnlyInspects(args) }],
+]);
+
+/** Whether the command only looks, and only at paths for which `isInside` holds. */
+export function onlyReads(command: Command, isInside: (path: string) => boolean): boolean {
+  const [name, ...args] = command.words;
+  const reader = READERS.get(name?.text ?? "");
+  const { assignments, input } = command;
+  if (!reader || assignments.length || hasUnknownText(input.text ?? "")) return false;
+  if ([...args, ...input.files].some((word) => word.splits || isDynamic(word))) return false;
+
+  const { textual = "", paths = "", refused = "", script } = reader;
+  const parsed = splitArguments(args, `${textual} ${paths}`);
+  if (findOption(parsed.options, refused) || reader.accepts?.(parsed, args) === false) return false;
+
+  const operands = parsed.operands.slice(script && !findOption(parsed.options, script) ? 1 : 0);
+  const values = parsed.options.flatMap((option) =>
+    option.value && !findOption([option], textual) ? [option.value] : [],
+  );
+  const opened = reader.opensNothing ? args.filter((word) => word.isGlob) : [...operands, ...values];
+  const [folder = "."] = command.folders;
+  const named = [...opened, ...input.files].map(({ text }) => pathFrom(folder, text));
+  return [folder, ...foldersAfter(command).slice(0, 1), ...named].every(isInside);
+}
