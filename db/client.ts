@@ -19,7 +19,7 @@ export const pool: () => postgres.Sql = singleton("pool", () => {
     backoff: (attempt: number) => Math.min(0.05 * 2 ** attempt, 1),
     onnotice: (notice) => log().debug({ notice }, "database notice"),
     // Shorter than a lease, so that a frozen process gives up its locks before its runs are taken over.
-    connection: { application_name: "holdpoint", idle_in_transaction_session_timeout: 8000 },
+    connection: { application_name: "holdpoint", idle_in_transaction_session_timeout: 5000 },
   });
 });
 

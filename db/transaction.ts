@@ -1,3 +1,4 @@
+import { log } from "@/lib/base/log";
 import { db, type Queryable } from "./client";
 
 /** Batched writes go out in this order. The audit log is last because every writer queues on its head. */
@@ -9,15 +10,22 @@ interface Batch {
   write(): Promise<void>;
 }
 
-export type Tx = Queryable & { batches: Map<Stage, Batch> };
+export type Tx = Queryable & {
+  batches: Map<Stage, Batch>;
+  /** Bookkeeping that nobody waits for, and that should hold no lock of this transaction. */
+  afterCommit: (() => Promise<void>)[];
+};
 
-export function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
-  return db().transaction(async (connection) => {
-    const tx: Tx = Object.assign(connection, { batches: new Map() });
+export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  const afterCommit: Tx["afterCommit"] = [];
+  const committed = await db().transaction(async (connection) => {
+    const tx: Tx = Object.assign(connection, { batches: new Map(), afterCommit });
     const result = await work(tx);
     for (const stage of STAGES) await tx.batches.get(stage)?.write();
     return result;
   });
+  for (const task of afterCommit) task().catch((error: unknown) => log().warn({ error }, "bookkeeping failed"));
+  return committed;
 }
 
 /** Makes a function that collects items during a transaction and writes them together just before it commits. */

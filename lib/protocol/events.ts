@@ -43,7 +43,13 @@ const handOver = z.object({ reason: z.literal("external") });
 const ending = z.object({ usage: usageSchema });
 
 export const eventSchemas = {
-  "run.started": z.object({ input: text, model: text, mode: modeSchema, attachments: z.array(attachmentSchema) }),
+  "run.started": z.object({
+    input: text,
+    model: text,
+    mode: modeSchema,
+    attachments: z.array(attachmentSchema),
+    purpose: z.enum(["turn", "compaction"]).describe("A compaction asked for by hand is a run with no input."),
+  }),
   "run.queued": z.object({ limit: z.number() }),
   "run.dequeued": z.object({}),
   "message.delta": delta,
@@ -97,7 +103,7 @@ export const eventSchemas = {
   "run.resumed": handOver,
   "run.completed": ending.extend({ output: text }),
   "run.failed": ending.extend({ error: text, code: text }),
-  "run.stopped": ending.extend({ reason: z.enum(["user", "external"]) }),
+  "run.stopped": ending.extend({ reason: z.enum(["user", "external"]), stopped_by: personSchema.nullable() }),
 };
 
 export type EventType = keyof typeof eventSchemas;

@@ -55,6 +55,7 @@ export type SessionChanges = z.infer<typeof sessionChangesBody>;
 
 export const sessionsQuery = pageQuery.extend({
   q: z.string().max(500).optional(),
+  order: z.enum(["created", "activity"]).default("created"),
   shared: z.stringbool().default(false).describe("List what others shared with the team instead."),
 });
 export type SessionsQuery = z.infer<typeof sessionsQuery>;
@@ -94,3 +95,6 @@ export const activitySchemas = {
   "session.deleted": z.object({ id: idSchema }),
   inbox: z.object({ count: z.number() }),
 };
+
+export const runStartedSchema = z.object({ run_id: idSchema, session_id: idSchema, status: runStatusSchema });
+export type RunStarted = z.infer<typeof runStartedSchema>;

@@ -4,6 +4,7 @@ import type { CancelToken } from "@/lib/base/cancel";
 import type { Workspace } from "@/lib/files/workspace";
 import type { ModelImage } from "@/lib/model/types";
 import type { PolicyContext, Verdict } from "@/lib/policy/types";
+import type { QuestionResponse } from "@/lib/protocol/approvals";
 import type { CallDetails } from "@/lib/protocol/events";
 import type { Settings } from "@/lib/protocol/settings";
 
@@ -23,6 +24,8 @@ export interface ToolContext {
   approvedBase: string | null;
   /** Hosts that a person let through for this one command. */
   grantedHosts: string[];
+  /** The person's answer, when the call is a question and they gave one. */
+  response: QuestionResponse | null;
   canSeeImages: boolean;
   cancel: CancelToken;
   /** Shows output to people as it is made. */

@@ -1,0 +1,46 @@
+import { openApiDocument } from "./openapi";
+import { type Route, route } from "./route-definition";
+import { approvalRoutes } from "./routes/approvals";
+import { auditRoutes } from "./routes/audit";
+import { changeRoutes } from "./routes/changes";
+import { exportRoutes } from "./routes/export";
+import { fileRoutes } from "./routes/files";
+import { mcpRoutes } from "./routes/mcp";
+import { modelRoutes } from "./routes/models";
+import { outputRoutes } from "./routes/outputs";
+import { ruleRoutes } from "./routes/rules";
+import { runRoutes } from "./routes/runs";
+import { sessionRoutes } from "./routes/sessions";
+import { settingsRoutes } from "./routes/settings";
+import { ssoRoutes } from "./routes/sso";
+import { streamRoutes } from "./routes/streams";
+import { systemRoutes } from "./routes/system";
+import { usageRoutes } from "./routes/usage";
+import { userRoutes } from "./routes/users";
+import { webhookRoutes } from "./routes/webhooks";
+import { workspaceRoutes } from "./routes/workspaces";
+
+export const ROUTES: Route[] = [
+  ...systemRoutes,
+  route("GET /v1/openapi.json", { summary: "This API as OpenAPI 3.1", produces: "application/json" }, async () =>
+    Response.json(openApiDocument(ROUTES)),
+  ),
+  ...sessionRoutes,
+  ...runRoutes,
+  ...streamRoutes,
+  ...approvalRoutes,
+  ...exportRoutes,
+  ...fileRoutes,
+  ...outputRoutes,
+  ...changeRoutes,
+  ...ruleRoutes,
+  ...auditRoutes,
+  ...userRoutes,
+  ...ssoRoutes,
+  ...settingsRoutes,
+  ...modelRoutes,
+  ...usageRoutes,
+  ...workspaceRoutes,
+  ...mcpRoutes,
+  ...webhookRoutes,
+];

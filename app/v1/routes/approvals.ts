@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { type Route, route } from "@/app/v1/route-definition";
+import {
+  answerBody,
+  answerResultSchema,
+  decisionBody,
+  decisionResultSchema,
+  openApprovalSchema,
+} from "@/lib/protocol/approvals";
+import { nextCursorSchema, pageQuery } from "@/lib/protocol/common";
+import { answerQuestion, decideApproval } from "@/lib/services/approvals";
+import { listApprovals } from "@/lib/services/inbox";
+
+export const approvalRoutes: Route[] = [
+  route(
+    "GET /v1/approvals",
+    {
+      summary: "The approvals that you can decide now",
+      query: pageQuery,
+      response: z.object({ approvals: z.array(openApprovalSchema), next_cursor: nextCursorSchema }),
+    },
+    ({ actor, query }) => listApprovals(actor, query),
+  ),
+  route(
+    "POST /v1/runs/:id/approvals/:approval",
+    { summary: "Approve or deny a call", body: decisionBody, response: decisionResultSchema },
+    ({ actor, params, body }) => decideApproval(actor, params.id, params.approval, body),
+  ),
+  route(
+    "POST /v1/runs/:id/clarifications/:question",
+    { summary: "Answer a question", body: answerBody, response: answerResultSchema },
+    ({ actor, params, body }) => answerQuestion(actor, params.id, params.question, body.response),
+  ),
+];

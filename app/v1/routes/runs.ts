@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { type Route, route } from "@/app/v1/route-definition";
+import { idSchema } from "@/lib/protocol/common";
+import { inputBody, newRunBody, runSchema } from "@/lib/protocol/sessions";
+import { getRun, requestStop, startRun, steerRun } from "@/lib/services/runs";
+
+export const runRoutes: Route[] = [
+  route(
+    "POST /v1/sessions/:id/runs",
+    {
+      summary: "Send a message and start a run; honours Idempotency-Key",
+      body: newRunBody,
+      response: runSchema,
+      status: 201,
+    },
+    ({ actor, params, body, request }) =>
+      startRun(actor, params.id, body, request.headers.get("idempotency-key") || undefined),
+  ),
+  route("GET /v1/runs/:id", { summary: "A run's status and usage", response: runSchema }, ({ actor, params }) =>
+    getRun(actor, params.id),
+  ),
+  route(
+    "POST /v1/runs/:id/stop",
+    { summary: "Stop a run", response: z.object({ id: idSchema, status: z.literal("stop_requested") }) },
+    ({ actor, params }) => requestStop(actor, params.id),
+  ),
+  route(
+    "POST /v1/runs/:id/input",
+    { summary: "Steer a live run", body: inputBody, response: z.object({ id: idSchema, accepted: z.literal(true) }) },
+    ({ actor, params, body }) => steerRun(actor, params.id, body.input),
+  ),
+];

@@ -1,0 +1,221 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, index, integer, primaryKey, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { createdAt, holdpoint, json, primaryId, text, time } from "@/db/columns";
+import type { ApprovalRequest, Decision, QuestionRequest, QuestionResponse } from "@/lib/protocol/approvals";
+import type { CallArguments, Effort, Mode, Person } from "@/lib/protocol/common";
+import type { Attachment, CallStatus, EventType } from "@/lib/protocol/events";
+import type { RuleAction } from "@/lib/protocol/rules";
+import type { RunStatus } from "@/lib/protocol/sessions";
+import { users } from "./accounts";
+import { workspaces } from "./workspaces";
+
+type Image = { mediaType: string; base64: string };
+
+const counter = () => integer().notNull().default(0);
+const flag = () => boolean().notNull().default(false);
+const position = () => bigint({ mode: "number" }).notNull().generatedByDefaultAsIdentity();
+const ownerId = () =>
+  uuid()
+    .notNull()
+    .references(() => users.id);
+const sessionId = () =>
+  uuid()
+    .notNull()
+    .references(() => sessions.id, { onDelete: "cascade" });
+const runId = () =>
+  uuid()
+    .notNull()
+    .references(() => runs.id, { onDelete: "cascade" });
+
+export const sessions = holdpoint.table(
+  "sessions",
+  {
+    id: primaryId(),
+    userId: ownerId(),
+    workspaceId: uuid().references(() => workspaces.id),
+    title: text(),
+    /** The title is only the start of the first message, until the model has written a better one. */
+    titleIsDraft: flag(),
+    instructions: text(),
+    mode: text().$type<Mode>().notNull(),
+    model: text(),
+    reasoning: text().$type<"shown" | "hidden">().notNull().default("shown"),
+    effort: text().$type<Effort>(),
+    shared: flag(),
+    /** Hosts that a person let through for the next command. */
+    grantedHosts: json<string[]>().notNull().default([]),
+    /** The size of the last request and its reply, as the provider counted them. */
+    contextTokens: counter(),
+    lastEventId: counter(),
+    /** Lets a batch of live events be sent again, after a lost connection, without doubling. */
+    lastBatchId: uuid(),
+    createdAt: createdAt(),
+    updatedAt: createdAt(),
+  },
+  (table) => [
+    index().on(table.userId, table.createdAt, table.id),
+    index().on(table.userId, table.updatedAt, table.id),
+    index("sessions_shared_index").on(table.createdAt, table.id).where(sql`shared`),
+    index().on(table.workspaceId),
+  ],
+);
+
+export const runs = holdpoint.table(
+  "runs",
+  {
+    id: primaryId(),
+    sessionId: sessionId(),
+    userId: ownerId(),
+    purpose: text().$type<"turn" | "compaction">().notNull(),
+    /** `running` with no lease owner is the job queue. */
+    status: text().$type<RunStatus>().notNull(),
+    queued: flag(),
+    model: text().notNull(),
+    interactive: boolean().notNull(),
+    idempotencyKey: text(),
+    firstEventId: integer().notNull(),
+    steps: counter(),
+    inputTokens: bigint({ mode: "number" }).notNull().default(0),
+    outputTokens: bigint({ mode: "number" }).notNull().default(0),
+    /** Steering that the model has not read yet. */
+    pendingInputs: json<{ id: string; text: string }[]>().notNull().default([]),
+    /** Set once the model has answered without calling a tool. */
+    output: text(),
+    stoppedBy: json<Person>(),
+    leaseOwner: uuid(),
+    leaseEpoch: counter(),
+    /** Its last worker went away, and no other has resumed it yet. */
+    interrupted: flag(),
+    /** Times that work was cut short since a call last finished. */
+    interruptions: counter(),
+    /** When deltas were last made redundant by their whole text; null once they are pruned. */
+    prunableSince: time(),
+    createdAt: createdAt(),
+    endedAt: time(),
+  },
+  (table) => [
+    uniqueIndex("runs_one_live_per_session").on(table.sessionId).where(sql`status in ('running', 'waiting')`),
+    uniqueIndex("runs_idempotency").on(table.sessionId, table.idempotencyKey),
+    index("runs_running").on(table.userId).where(sql`status = 'running'`),
+    index("runs_prunable").on(table.prunableSince).where(sql`prunable_since is not null`),
+    index().on(table.createdAt),
+  ],
+);
+
+export const messages = holdpoint.table(
+  "messages",
+  {
+    id: primaryId(),
+    position: position(),
+    sessionId: sessionId(),
+    runId: runId(),
+    role: text().$type<"user" | "assistant">().notNull(),
+    content: text().notNull(),
+    attachments: json<Attachment[]>().notNull().default([]),
+    /** Null until the attachments have been put in the workspace. */
+    images: json<Image[]>(),
+    providerState: json<unknown>(),
+    /** Too large for the model: people see it, and the model does not. */
+    excluded: flag(),
+    /** Stands for this message and all before it. Undoing the message undoes the compaction. */
+    summary: text(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    index().on(table.sessionId, table.position),
+    index("messages_summaries").on(table.sessionId, table.position).where(sql`summary is not null`),
+    index().on(table.runId),
+  ],
+);
+
+export const calls = holdpoint.table(
+  "calls",
+  {
+    id: primaryId(),
+    position: position(),
+    sessionId: sessionId(),
+    runId: runId(),
+    userId: ownerId(),
+    /** Null once its turn is undone. */
+    messageId: uuid().references(() => messages.id, { onDelete: "set null" }),
+    /** Set on a `network` call, which Holdpoint raises for a host that this other call was refused. */
+    raisedBy: uuid(),
+    name: text().notNull(),
+    arguments: json<CallArguments>().notNull(),
+    /** What the model sent, where a person edited it. */
+    originalArguments: json<CallArguments>(),
+    /** Why the model's arguments could not be read. */
+    problem: text(),
+    providerState: json<unknown>(),
+    status: text().$type<"pending" | "running" | CallStatus>().notNull().default("pending"),
+    verdict: text().$type<RuleAction>(),
+    /** Its newest gate. */
+    gateId: uuid(),
+    output: text(),
+    outputId: uuid(),
+    images: json<Image[]>(),
+    createdAt: createdAt(),
+    startedAt: time(),
+  },
+  (table) => [
+    index().on(table.runId, table.position),
+    index().on(table.sessionId, table.position),
+    index().on(table.messageId),
+    index().on(table.userId, table.createdAt),
+    index().on(table.createdAt),
+  ],
+);
+
+/** A point where a run waits for a person: an approval or a question. */
+export const gates = holdpoint.table(
+  "gates",
+  {
+    id: primaryId(),
+    sessionId: sessionId(),
+    runId: runId(),
+    callId: uuid().notNull(),
+    userId: ownerId(),
+    kind: text().$type<"approval" | "question">().notNull(),
+    status: text().$type<"open" | "decided" | "expired" | "cancelled">().notNull().default("open"),
+    request: json<ApprovalRequest | QuestionRequest>().notNull(),
+    reviewers: counter(),
+    adminReview: flag(),
+    /** Names the bytes that the diff on the card was made from. */
+    base: text(),
+    agreed: json<Person[]>().notNull().default([]),
+    decision: text().$type<Decision>(),
+    /** Null when a change of rules or mode settled it. */
+    decidedBy: json<Person>(),
+    comment: text(),
+    response: json<QuestionResponse>(),
+    expiresAt: time().notNull(),
+    createdAt: createdAt(),
+    closedAt: time(),
+  },
+  (table) => [
+    index().on(table.runId),
+    index().on(table.sessionId),
+    index("gates_open_by_deadline").on(table.expiresAt).where(sql`status = 'open'`),
+    index("gates_open_by_owner").on(table.userId, table.createdAt).where(sql`status = 'open'`),
+    index("gates_open_for_review").on(table.createdAt).where(sql`status = 'open' and reviewers > 0`),
+    index().on(table.createdAt),
+  ],
+);
+
+export const events = holdpoint.table(
+  "events",
+  {
+    sessionId: sessionId(),
+    id: integer().notNull(),
+    runId: uuid(),
+    type: text().$type<EventType>().notNull(),
+    data: json<unknown>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.sessionId, table.id] })],
+);
+
+/** A run's lease lasts as long as its owner's row here, so one heartbeat renews them all. */
+export const workers = holdpoint.table("workers", {
+  id: primaryId(),
+  expiresAt: time().notNull(),
+});

@@ -1,0 +1,132 @@
+import { and, asc, desc, eq, isNotNull, lte } from "drizzle-orm";
+import { db } from "@/db/client";
+import { calls, messages } from "@/db/schema/sessions";
+import { artifactsOf } from "@/lib/files/artifacts";
+import type { ModelEndpoint } from "@/lib/model/types";
+import { describeCall } from "@/lib/policy/describe";
+import { withLease } from "@/lib/runs/lease";
+import type { MessageRow } from "@/lib/runs/messages";
+import { emit, plusUsage, updateRun, usageOf } from "@/lib/runs/runs";
+import { updateSession } from "@/lib/runs/sessions";
+import { type Conversation, type Exchange, historyOf, itemsOf, requestText } from "./conversation";
+import { summarise } from "./summarise";
+import { clip, historyTokens } from "./tokens";
+import type { Turn } from "./turn";
+
+/** Shares of the window. With the system prompt and tools, what is left after compaction stays under half. */
+const SHARES = { after: 0.45, summary: 0.08, request: 0.04, list: 0.02 };
+const PREAMBLE_SHARE = SHARES.summary + 2 * SHARES.request + 3 * SHARES.list;
+/** Below this a part says too little to be worth its room. */
+const FEWEST_TOKENS = 150;
+const MOST_LISTED = 30;
+
+interface Sizes {
+  window: number;
+  /** The request as it stands. */
+  tokens: number;
+  /** The system prompt and tools. */
+  frameTokens: number;
+}
+
+/** Replaces older exchanges with a summary, for the model only. Null when there is nothing to replace. */
+export async function compact(
+  turn: Turn,
+  endpoint: ModelEndpoint,
+  conversation: Conversation,
+  { window, tokens, frameTokens }: Sizes,
+): Promise<Conversation | null> {
+  const room = window * (SHARES.after - PREAMBLE_SHARE) - frameTokens;
+  const keptFrom = firstKept(conversation.exchanges, room, endpoint.seesImages);
+  const older = conversation.exchanges.slice(0, keptFrom);
+  const last = older.at(-1)?.message;
+  if (!last) return null;
+
+  await withLease(turn.lease, async (held) => emit(held, "compaction.started", {}));
+  const budget = (share: number): number => Math.max(window * share, FEWEST_TOKENS);
+  const history = historyOf({ summary: conversation.summary, exchanges: older }, false);
+  const written = await summarise(turn, endpoint, history, { window, summaryTokens: budget(SHARES.summary) });
+  const summary = await composePreamble(last, written.text, budget);
+  const compacted = { summary, exchanges: conversation.exchanges.slice(keptFrom) };
+
+  const after = frameTokens + historyTokens(historyOf(compacted, endpoint.seesImages));
+  await withLease(turn.lease, async (held) => {
+    await held.tx.update(messages).set({ summary }).where(eq(messages.id, last.id));
+    await updateSession(held.tx, held.session, { contextTokens: 0 });
+    await updateRun(held, plusUsage(held.run, written.usage));
+    emit(held, "compaction.finished", { tokens_before: tokens, tokens_after: after });
+    emit(held, "usage.updated", {
+      usage: usageOf(held.run),
+      context_tokens: after,
+      context_window: endpoint.contextWindow,
+    });
+  });
+  return compacted;
+}
+
+/**
+ * Keeps as many recent exchanges as fit in `room`, and the newest message even if it does not, unless that is a reply
+ * whose results are themselves the trouble.
+ */
+function firstKept(exchanges: Exchange[], room: number, seesImages: boolean): number {
+  let from = exchanges.length;
+  let used = 0;
+  for (const exchange of exchanges.toReversed()) {
+    used += historyTokens(itemsOf(exchange, seesImages));
+    const isNewRequest = from === exchanges.length && exchange.message.role === "user";
+    if (used > room && !isNewRequest) break;
+    from--;
+  }
+  return from;
+}
+
+/** What must survive comes from the tables, word for word, and does not depend on the model's summary. */
+async function composePreamble(
+  through: MessageRow,
+  summary: string,
+  budget: (share: number) => number,
+): Promise<string> {
+  const { sessionId } = through;
+  const isRequest = and(eq(messages.sessionId, sessionId), eq(messages.role, "user"), eq(messages.excluded, false));
+  const requests = (order: typeof asc) =>
+    db()
+      .select()
+      .from(messages)
+      .where(and(isRequest, lte(messages.position, through.position)))
+      .orderBy(order(messages.position))
+      .limit(1);
+  const newestCalls = (condition: ReturnType<typeof and>, limit: number) =>
+    db()
+      .select()
+      .from(calls)
+      .where(and(eq(calls.sessionId, sessionId), isNotNull(calls.messageId), condition))
+      .orderBy(desc(calls.position))
+      .limit(limit);
+  const [[first], [latest], [todos], shortened, artifacts] = await Promise.all([
+    requests(asc),
+    requests(desc),
+    newestCalls(and(eq(calls.name, "todowrite"), eq(calls.status, "ok")), 1),
+    newestCalls(isNotNull(calls.outputId), MOST_LISTED),
+    artifactsOf(db(), sessionId),
+  ]);
+
+  const outputLines = shortened.map(
+    (call) => `- id=${call.outputId} ${describeCall({ tool: call.name, arguments: call.arguments }).slice(0, 60)}`,
+  );
+  const artifactLines = new Set(artifacts.map(({ filename, path }) => `- ${filename} (${path})`));
+  const sections: [string, string | null | undefined, number][] = [
+    ["The person's first request", first && requestText(first), SHARES.request],
+    ["What has happened since", summary, SHARES.summary],
+    [
+      "Their latest request in that part",
+      latest && latest.id !== first?.id ? requestText(latest) : null,
+      SHARES.request,
+    ],
+    ["Todo list", todos?.output, SHARES.list],
+    ["Files already attached", [...artifactLines].join("\n"), SHARES.list],
+    ["Stored outputs, newest first, for retrieve_output", outputLines.join("\n"), SHARES.list],
+  ];
+  return [
+    "The earlier part of this conversation was summarised to make room. Carry on from it.",
+    ...sections.flatMap(([title, text, share]) => (text ? `# ${title}\n${clip(text, budget(share))}` : [])),
+  ].join("\n\n");
+}

@@ -1,0 +1,88 @@
+import { and, asc, eq, gte, isNotNull, max, sql } from "drizzle-orm";
+import { db } from "@/db/client";
+import { calls, messages } from "@/db/schema/sessions";
+import type { HistoryItem, ModelImage } from "@/lib/model/types";
+import type { CallRow } from "@/lib/runs/calls";
+import type { MessageRow } from "@/lib/runs/messages";
+
+/** A message with its calls and their results. It is kept or summarised whole, so no call loses its result. */
+export interface Exchange {
+  message: MessageRow;
+  calls: CallRow[];
+}
+
+/** What the model is shown of a session. */
+export interface Conversation {
+  summary: string | null;
+  exchanges: Exchange[];
+}
+
+export async function loadConversation(sessionId: string): Promise<Conversation> {
+  const inSession = eq(messages.sessionId, sessionId);
+  const summarised = db()
+    .select({ position: max(messages.position) })
+    .from(messages)
+    .where(and(inSession, isNotNull(messages.summary)));
+  const current = and(inSession, gte(messages.position, sql`coalesce((${summarised}), 0)`));
+  const [messageRows, callRows] = await Promise.all([
+    db().select().from(messages).where(current).orderBy(asc(messages.position)),
+    db()
+      .select({ call: calls })
+      .from(calls)
+      .innerJoin(messages, eq(messages.id, calls.messageId))
+      .where(current)
+      .orderBy(asc(calls.position)),
+  ]);
+  const exchanges = new Map<string | null, Exchange>();
+  for (const message of messageRows) {
+    if (message.summary === null && !message.excluded) exchanges.set(message.id, { message, calls: [] });
+  }
+  for (const { call } of callRows) exchanges.get(call.messageId)?.calls.push(call);
+  return { summary: messageRows[0]?.summary ?? null, exchanges: [...exchanges.values()] };
+}
+
+export function historyOf({ summary, exchanges }: Conversation, seesImages: boolean): HistoryItem[] {
+  const items = exchanges.flatMap((exchange) => itemsOf(exchange, seesImages));
+  return summary === null ? items : [{ role: "user", text: summary }, ...items];
+}
+
+export function itemsOf({ message, calls: allCalls }: Exchange, seesImages: boolean): HistoryItem[] {
+  const visible = (images: ModelImage[] | null): ModelImage[] | undefined =>
+    seesImages && images?.length ? images : undefined;
+  if (message.role === "user") return [{ role: "user", text: requestText(message), images: visible(message.images) }];
+
+  const made = allCalls.filter((call) => call.raisedBy === null);
+  const assistant: HistoryItem = {
+    role: "assistant",
+    text: message.content,
+    providerState: message.providerState ?? undefined,
+    calls: made.map(({ id, name, originalArguments, providerState, ...call }) => ({
+      id,
+      name,
+      arguments: originalArguments ?? call.arguments,
+      providerState: providerState ?? undefined,
+    })),
+  };
+  const results = made.map(
+    (call): HistoryItem => ({
+      role: "tool",
+      callId: call.id,
+      text: resultText(call, allCalls),
+      images: visible(call.images),
+    }),
+  );
+  return [assistant, ...results];
+}
+
+export function requestText({ content, attachments }: MessageRow): string {
+  if (attachments.length === 0) return content;
+  return `${content}\n\nAttached files, in the workspace:\n${attachments.map(({ path }) => `- ${path}`).join("\n")}`;
+}
+
+/** The model never made the calls that ask about refused hosts, so it reads their results with the one that it did. */
+function resultText(call: CallRow, siblings: CallRow[]): string {
+  const hosts = siblings
+    .filter(({ raisedBy }) => raisedBy === call.id)
+    .map((raised) => `Network access to ${String(raised.arguments.host)}: ${raised.output}`);
+  return [call.output || "(no output)", ...hosts].join("\n\n");
+}

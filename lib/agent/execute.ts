@@ -1,0 +1,153 @@
+import { db } from "@/db/client";
+import { calls } from "@/db/schema/sessions";
+import type { CancelReason } from "@/lib/base/cancel";
+import { log } from "@/lib/base/log";
+import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
+import { keepUndoPoint } from "@/lib/files/undo-points";
+import { summarizeRule } from "@/lib/gate/open";
+import { isAppError } from "@/lib/protocol/errors";
+import { type CallResult, type CallRow, finishCall, updateCall } from "@/lib/runs/calls";
+import { INTERRUPTED_NOTE } from "@/lib/runs/hand-on";
+import { LeaseLost, withLease } from "@/lib/runs/lease";
+import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
+import { updateSession } from "@/lib/runs/sessions";
+import { resolveModel } from "@/lib/team/models";
+import { prepareWorkspace } from "@/lib/team/workspaces";
+import type { ToolContext, ToolResult } from "@/lib/tools/tool";
+import type { ClearedCall } from "./review";
+import type { Snapshot, Turn } from "./turn";
+
+export interface StartedCall extends ClearedCall {
+  grantedHosts: string[];
+  /** `performance.now()` when the lease and Stop were last checked. */
+  checkedAt: number;
+}
+
+const FILE_CHANGING_TOOLS = ["shell", "write", "edit"];
+const NETWORK_USING_TOOLS = ["shell", "webfetch"];
+const STALE_CHECK_MS = 1000;
+const MOST_HOSTS_OFFERED = 5;
+
+const CANCEL_NOTES: Record<CancelReason, string> = {
+  user: "The user stopped the run during this call, so it may have done only part of its work.",
+  external: INTERRUPTED_NOTE,
+};
+
+/** Marks the call as started, in the transaction that checked Stop and judged it. From here it is never run again. */
+export async function startCall(held: HeldRun, cleared: ClearedCall): Promise<StartedCall> {
+  const { call, gate, verdict, byApproval } = cleared;
+  const grantedHosts = NETWORK_USING_TOOLS.includes(call.name) && !verdict.readOnly ? held.session.grantedHosts : [];
+  if (grantedHosts.length > 0) await updateSession(held.tx, held.session, { grantedHosts: [] });
+  await updateCall(held, call, { status: "running", startedAt: new Date() });
+  const allowed_by =
+    byApproval && gate?.decidedBy
+      ? { reason: `Approved by ${gate.decidedBy.name}.`, rule: null }
+      : { reason: verdict.reason, rule: summarizeRule(verdict.rule) };
+  emit(held, "tool.started", { call_id: call.id, name: call.name, arguments: call.arguments, allowed_by });
+  return { ...cleared, grantedHosts, checkedAt: performance.now() };
+}
+
+export async function executeCall(turn: Turn, snapshot: Snapshot, started: StartedCall): Promise<void> {
+  const result = await runTool(turn, snapshot, started).catch((error: unknown): ToolResult => {
+    if (error instanceof LeaseLost) throw error;
+    return { failed: true, output: turn.cancel.reason ? "" : explainFailure(error, started.call) };
+  });
+  const outcome = toCallResult(started, result, result.failed ? turn.cancel.reason : null);
+  await turn.live.flush(turn.lease);
+  await withLease(turn.lease, async (held) => {
+    if (!(await finishCall(held, started.call, outcome)) || turn.cancel.reason) return;
+    if (held.run.interruptions > 0) await updateRun(held, { interruptions: 0 });
+    await offerHosts(held, started.call, result.refusedHosts ?? []);
+  });
+}
+
+async function runTool(turn: Turn, snapshot: Snapshot, started: StartedCall): Promise<ToolResult> {
+  const { call, tool, args, verdict } = started;
+  await prepareWorkspace(snapshot.workspace, turn.cancel.signal);
+  if (snapshot.settings.undo_points && FILE_CHANGING_TOOLS.includes(call.name) && !verdict.readOnly) {
+    await keepUndoPointOrWarn(turn, snapshot);
+  }
+  const context = await contextFor(turn, snapshot, started);
+  // This process may have been frozen since it marked the call, and the run stopped or taken over meanwhile.
+  if (performance.now() - started.checkedAt > STALE_CHECK_MS) {
+    if (await withLease(turn.lease, async ({ run }) => run.stoppedBy)) turn.cancel.cancel("user");
+  }
+  turn.cancel.signal.throwIfAborted();
+  return tool.run(args, context);
+}
+
+async function keepUndoPointOrWarn({ lease }: Turn, { workspace }: Snapshot): Promise<void> {
+  try {
+    await keepUndoPoint(workspace, lease.runId);
+  } catch (error) {
+    const text = `No undo point could be kept before this change: ${messageOf(error)}`;
+    await withLease(lease, async (held) => emit(held, "notice", { level: "warning", text }));
+  }
+}
+
+async function contextFor(
+  { lease, cancel, live }: Turn,
+  snapshot: Snapshot,
+  started: StartedCall,
+): Promise<ToolContext> {
+  const { call, gate, verdict, byApproval, grantedHosts } = started;
+  return {
+    callId: call.id,
+    runId: call.runId,
+    sessionId: call.sessionId,
+    userId: call.userId,
+    workerId: lease.workerId,
+    workspace: snapshot.workspace,
+    settings: snapshot.settings,
+    policy: snapshot.policy,
+    verdict,
+    approved: byApproval || verdict.source === "rule",
+    approvedBase: byApproval ? (gate?.base ?? null) : null,
+    grantedHosts,
+    response: gate?.response ?? null,
+    canSeeImages: call.name !== "shell" && (await resolveModel(db(), snapshot.run.model)).seesImages,
+    cancel,
+    progress: (chunk) =>
+      live.add(lease, { type: "tool.progress", payload: { call_id: call.id, name: call.name, chunk } }),
+    write: (work) => withLease(lease, ({ tx }) => work(tx)),
+  };
+}
+
+function explainFailure(error: unknown, call: CallRow): string {
+  if (error instanceof PlainError || isAppError(error)) return error.message;
+  if (codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT")
+    return "The call failed because the server's disk is full.";
+  log().error({ error, callId: call.id, tool: call.name }, "a tool failed");
+  return `The ${call.name} tool failed because of a fault on the server. It may have done part of its work.`;
+}
+
+/** Notes go first, because a shortened output must end with its pointer. */
+function toCallResult({ call, gate }: StartedCall, result: ToolResult, cutBy: CancelReason | null): CallResult {
+  const parts = [
+    call.originalArguments &&
+      `The person edited the call before approving it. It ran as: ${JSON.stringify(call.arguments)}`,
+    gate?.decidedBy && gate.comment && `${gate.decidedBy.name} approved it with this comment: ${gate.comment}`,
+    cutBy && CANCEL_NOTES[cutBy],
+    result.output,
+  ];
+  const ended = result.failed ? "error" : "ok";
+  const cut = cutBy === "user" ? "cancelled" : "interrupted";
+  return {
+    status: cutBy ? cut : ended,
+    output: parts.filter(Boolean).join("\n\n"),
+    details: result.details,
+    images: result.images,
+  };
+}
+
+async function offerHosts({ tx }: HeldRun, cause: CallRow, hosts: string[]): Promise<void> {
+  if (hosts.length === 0) return;
+  const { id: raisedBy, sessionId, runId, userId, messageId } = cause;
+  await tx
+    .insert(calls)
+    .values(
+      hosts
+        .slice(0, MOST_HOSTS_OFFERED)
+        .map((host) => ({ sessionId, runId, userId, messageId, raisedBy, name: "network", arguments: { host } })),
+    );
+}

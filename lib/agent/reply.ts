@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { calls, messages } from "@/db/schema/sessions";
+import { complete } from "@/lib/model/complete";
+import type { ModelEndpoint, ModelReply, ModelRequest } from "@/lib/model/types";
+import type { Usage } from "@/lib/protocol/common";
+import { withLease } from "@/lib/runs/lease";
+import { completeMessage, type StreamedMessage } from "@/lib/runs/messages";
+import { emit, type HeldRun, plusUsage, updateRun, usageOf } from "@/lib/runs/runs";
+import { updateSession } from "@/lib/runs/sessions";
+import { historyTokens, requestTokens } from "./tokens";
+import type { Snapshot, Turn } from "./turn";
+
+const blankMessage = (): StreamedMessage => ({ id: randomUUID(), text: "", reasoning: "" });
+
+export function retryNotice({ attempt, delayMs, reason }: { attempt: number; delayMs: number; reason: string }) {
+  const text = `${reason} Trying again in ${Math.ceil(delayMs / 1000)} s (retry ${attempt}).`;
+  return { level: "warning", text } as const;
+}
+
+/** Our own count stands in where a server reports none. */
+export function usageOfReply(request: ModelRequest, reply: ModelReply): Usage {
+  if (reply.usage) return reply.usage;
+  const input = requestTokens(request);
+  const output = historyTokens([{ role: "assistant", text: reply.text, calls: reply.calls }]);
+  return { input_tokens: input, output_tokens: output, total_tokens: input + output };
+}
+
+/** Streams one reply to the people watching, and stores it with its calls. */
+export async function streamReply(
+  { lease, cancel, live }: Turn,
+  { session }: Snapshot,
+  endpoint: ModelEndpoint,
+  request: ModelRequest,
+): Promise<void> {
+  let message = blankMessage();
+  const afterDeltas = async (work: (held: HeldRun) => Promise<void>): Promise<void> => {
+    await live.flush(lease);
+    await withLease(lease, work);
+  };
+
+  const reply = await complete(endpoint, request, {
+    signal: cancel.signal,
+    onDelta(kind, text) {
+      if (kind === "reasoning" && session.reasoning === "hidden") return;
+      message[kind] += text;
+      live.add(lease, {
+        type: kind === "text" ? "message.delta" : "reasoning.delta",
+        payload: { message_id: message.id, text },
+      });
+    },
+    async onRetry(retry) {
+      await afterDeltas(async (held) => {
+        completeMessage(held, message, true);
+        emit(held, "notice", retryNotice(retry));
+      });
+      message = blankMessage();
+    },
+  }).catch(async (error: unknown) => {
+    await afterDeltas(async (held) => {
+      // Stopped text is part of the conversation. Any other broken reply is asked for again, and must not be doubled.
+      if (cancel.reason === "user" && message.text && !(await insertMessage(held, message))) return;
+      completeMessage(held, message, true);
+      await updateRun(held, { prunableSince: new Date() });
+    });
+    throw error;
+  });
+
+  await afterDeltas(async (held) => {
+    const whole = { ...message, text: reply.text };
+    if (!(await insertMessage(held, whole, reply.providerState))) return;
+    completeMessage(held, whole, false);
+    await recordStep(held, whole.id, reply, usageOfReply(request, reply), endpoint.contextWindow);
+  });
+}
+
+/** False when an earlier try, whose answer was lost, has stored it already. */
+async function insertMessage(
+  { tx, run }: HeldRun,
+  { id, text }: StreamedMessage,
+  providerState?: unknown,
+): Promise<boolean> {
+  const inserted = await tx
+    .insert(messages)
+    .values({ id, sessionId: run.sessionId, runId: run.id, role: "assistant", content: text, providerState })
+    .onConflictDoNothing()
+    .returning({ id: messages.id });
+  return inserted.length > 0;
+}
+
+async function recordStep(
+  held: HeldRun,
+  messageId: string,
+  reply: ModelReply,
+  usage: Usage,
+  window: number,
+): Promise<void> {
+  const { tx, run, session } = held;
+  const owners = { sessionId: session.id, runId: run.id, userId: run.userId, messageId };
+  const isAnswer = reply.calls.length === 0;
+  await Promise.all([
+    isAnswer || tx.insert(calls).values(reply.calls.map((call) => ({ ...call, ...owners }))),
+    updateRun(held, {
+      ...plusUsage(run, usage),
+      steps: run.steps + 1,
+      output: isAnswer ? reply.text : null,
+      prunableSince: new Date(),
+    }),
+    updateSession(tx, session, { contextTokens: usage.total_tokens }),
+  ]);
+  emit(held, "usage.updated", { usage: usageOf(run), context_tokens: usage.total_tokens, context_window: window });
+  if (isAnswer && reply.truncated) {
+    emit(held, "notice", {
+      level: "warning",
+      text: "The answer was cut off at the model's limit. Ask it to continue.",
+    });
+  } else if (isAnswer && !reply.text.trim()) {
+    emit(held, "notice", { level: "warning", text: "The model ended its turn without an answer." });
+  }
+}

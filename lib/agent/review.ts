@@ -1,0 +1,152 @@
+import { PlainError } from "@/lib/base/plain-error";
+import { abandonGate, isApproval, settleGate } from "@/lib/gate/close";
+import { openApproval, openQuestion, summarizeRule } from "@/lib/gate/open";
+import { type Circumstances, judgeInWorkspace } from "@/lib/gate/policy-context";
+import { asksTheSamePeople } from "@/lib/gate/settle";
+import { describeCall } from "@/lib/policy/describe";
+import type { Verdict } from "@/lib/policy/types";
+import { isDenial } from "@/lib/protocol/approvals";
+import { describeIssues } from "@/lib/protocol/errors";
+import { type CallResult, type CallRow, finishCall, type GateRow, type OpenCall, updateCall } from "@/lib/runs/calls";
+import { INTERRUPTED_NOTE } from "@/lib/runs/hand-on";
+import type { HeldRun } from "@/lib/runs/runs";
+import { audit } from "@/lib/team/audit";
+import { recordHits } from "@/lib/team/rules";
+import { announce } from "@/lib/team/webhooks";
+import { questionTool } from "@/lib/tools/question";
+import { toolFor } from "@/lib/tools/registry";
+import type { Tool } from "@/lib/tools/tool";
+import { ChangePlan } from "./change-plan";
+
+/** A call that may run now. */
+export interface ClearedCall extends OpenCall {
+  tool: Tool;
+  args: unknown;
+  verdict: Verdict;
+  /** A person's approval is what lets it run. */
+  byApproval: boolean;
+}
+
+const NO_WORKAROUND = "Do not try to get the same effect another way.";
+
+/**
+ * Judges all of a model turn's open calls, so that their approvals are raised together, and says how the first one
+ * that is still open stands. Only that one may start: calls run in the model's order.
+ */
+export async function reviewCalls(
+  held: HeldRun,
+  circumstances: Circumstances,
+  open: OpenCall[],
+): Promise<ClearedCall | "waiting" | "finished"> {
+  const plan = new ChangePlan(circumstances.workspace);
+  let first: ClearedCall | "waiting" | undefined;
+  for (const entry of open) {
+    const outcome = await reviewCall({ held, circumstances, plan, isFirst: first === undefined }, entry);
+    if (outcome !== "waiting" && "output" in outcome) await finishCall(held, entry.call, outcome);
+    else first ??= outcome;
+  }
+  return first ?? "finished";
+}
+
+interface Review {
+  held: HeldRun;
+  circumstances: Circumstances;
+  plan: ChangePlan;
+  isFirst: boolean;
+}
+
+type Outcome = ClearedCall | "waiting" | CallResult;
+
+async function reviewCall(review: Review, { call, gate }: OpenCall): Promise<Outcome> {
+  const { held, circumstances } = review;
+  const refuse = async (status: CallResult["status"], output: string): Promise<CallResult> => {
+    if (gate?.status === "open") await abandonGate(held, gate, "cancelled");
+    return { status, output };
+  };
+  if (call.status === "running") return refuse("interrupted", INTERRUPTED_NOTE);
+  const denial = gate && denialOf(gate);
+  if (denial) return refuse("denied", denial);
+
+  const tool = await toolFor(held.tx, circumstances.settings, call);
+  if (!tool)
+    return refuse("error", `There is no tool named ${JSON.stringify(call.name)}. Use one that you were given.`);
+  if (call.problem) return refuse("error", `The call did not run. ${call.problem}`);
+  const parsed = tool.schema.safeParse(call.arguments);
+  if (!parsed.success) return refuse("error", `Invalid arguments for ${call.name}: ${describeIssues(parsed.error)}`);
+
+  const verdict = await judgeInWorkspace({ tool: call.name, arguments: call.arguments }, circumstances);
+  await recordVerdict(held, circumstances, call, verdict);
+  if (verdict.verdict !== "ask" && gate?.status === "open" && isApproval(gate)) await settleGate(held, gate, verdict);
+  if (verdict.verdict === "deny") return refuse("denied", `Denied: ${verdict.reason} ${NO_WORKAROUND}`);
+
+  const cleared: ClearedCall = { call, gate, tool, args: parsed.data, verdict, byApproval: verdict.verdict === "ask" };
+  if (gate?.kind === "question") return gate.status === "open" ? "waiting" : cleared;
+  review.plan.add(cleared);
+  const outcome = cleared.byApproval ? await seekApproval(review, cleared) : cleared;
+  if (outcome !== cleared || tool !== questionTool || !held.run.interactive) return outcome;
+  await openQuestion(held, circumstances, call, questionTool.schema.parse(call.arguments));
+  return "waiting";
+}
+
+async function seekApproval({ held, circumstances, plan, isFirst }: Review, wanted: ClearedCall): Promise<Outcome> {
+  const { call, gate, verdict } = wanted;
+  if (!held.run.interactive) {
+    const output = `Denied: this call needs a person's approval, and this run has nobody to ask. ${NO_WORKAROUND}`;
+    return { status: "denied", output };
+  }
+  if (gate?.status === "open") {
+    if (asksTheSamePeople(gate, verdict)) return "waiting";
+    await abandonGate(held, gate, "cancelled");
+  }
+  const approval = gate && satisfies(gate, verdict) ? gate : null;
+  if (approval && (!isFirst || approval.base === null)) return wanted;
+
+  try {
+    const change = await plan.changeOf(wanted);
+    if (approval && approval.base === change?.base) return wanted;
+    await openApproval(held, circumstances, call, verdict, change);
+    return "waiting";
+  } catch (error) {
+    if (!(error instanceof PlainError)) throw error;
+    // An edit that does not apply yet may once the calls before it have run.
+    return isFirst ? { status: "error", output: error.message } : "waiting";
+  }
+}
+
+/** An approval counts only if people gave it, and as many and as senior as are needed now. */
+function satisfies(gate: GateRow, verdict: Verdict): boolean {
+  const given = gate.status === "decided" && gate.decidedBy !== null;
+  return given && gate.reviewers >= verdict.reviewers && (gate.adminReview || !verdict.adminReview);
+}
+
+function denialOf(gate: GateRow): string | null {
+  if (gate.kind !== "approval") return null;
+  if (gate.status === "expired") return `Denied: the approval expired before anyone answered. ${NO_WORKAROUND}`;
+  if (!gate.decision || !isDenial(gate.decision)) return null;
+  if (!gate.decidedBy) return `Denied: ${gate.comment} ${NO_WORKAROUND}`;
+  const denied = `Denied by ${gate.decidedBy.name}. The call did not run.`;
+  return gate.comment ? `${denied} Their comment: ${gate.comment}` : `${denied} ${NO_WORKAROUND}`;
+}
+
+/** A call is judged on every pass; the log gets its first verdict and each change of it. */
+async function recordVerdict(held: HeldRun, { owner }: Circumstances, call: CallRow, verdict: Verdict): Promise<void> {
+  if (call.verdict === verdict.verdict) return;
+  await updateCall(held, call, { verdict: verdict.verdict });
+  const { sessionId, runId, userId, name: tool } = call;
+  const rule = summarizeRule(verdict.rule);
+  audit(held.tx, {
+    actor: owner,
+    action: "call.judged",
+    sessionId,
+    runId,
+    tool,
+    command: describeCall({ tool, arguments: call.arguments }),
+    arguments: call.arguments,
+    verdict: verdict.verdict,
+    details: { call_id: call.id, source: verdict.source, reason: verdict.reason, rule_id: verdict.rule?.id, rule },
+  });
+  if (verdict.verdict === "deny" && verdict.source !== "mode") {
+    announce(held.tx, { type: "rule.denied", sessionId, runId, userId, tool, rule });
+  }
+  held.tx.afterCommit.push(() => recordHits(verdict.ruleIds));
+}

@@ -1,0 +1,145 @@
+import { eq } from "drizzle-orm";
+import { db } from "@/db/client";
+import { messages } from "@/db/schema/sessions";
+import { placeUploads } from "@/lib/files/uploads";
+import { ModelError } from "@/lib/model/errors";
+import type { ModelEndpoint, ModelImage, ModelRequest } from "@/lib/model/types";
+import { withLease } from "@/lib/runs/lease";
+import { emit, updateRun } from "@/lib/runs/runs";
+import { resolveModel } from "@/lib/team/models";
+import { prepareWorkspace } from "@/lib/team/workspaces";
+import { describeTool, offeredTools } from "@/lib/tools/registry";
+import { compact } from "./compaction";
+import { type Conversation, type Exchange, historyOf, itemsOf, loadConversation } from "./conversation";
+import { streamReply } from "./reply";
+import { systemPrompt } from "./system-prompt";
+import { nameSession } from "./title";
+import { historyTokens, requestTokens } from "./tokens";
+import { RunFailure, type Snapshot, type Turn } from "./turn";
+
+/** The share of the window that a request may fill. The rest is for the reply. */
+const FULL_SHARE = 0.8;
+const MOST_COMPACTIONS = 3;
+
+/** One request to the model, with whatever compaction it takes to fit. */
+export async function takeStep(turn: Turn, snapshot: Snapshot): Promise<void> {
+  const { session, run, settings, workspace } = snapshot;
+  const [endpoint, tools, conversation] = await Promise.all([
+    resolveModel(db(), run.model),
+    offeredTools(db(), settings),
+    loadConversation(session.id),
+    prepareWorkspace(workspace, turn.cancel.signal),
+  ]);
+  await placeAttachments(turn, snapshot, conversation);
+  const frame: ModelRequest = {
+    system: await systemPrompt(snapshot),
+    tools: tools.map(describeTool),
+    effort: session.effort,
+    history: [],
+  };
+  if (run.purpose === "compaction" && run.steps === 0) return compactByHand(turn, endpoint, frame, conversation);
+  await askWithinWindow(turn, snapshot, endpoint, frame, conversation);
+  if (session.titleIsDraft && run.steps === 0 && !endpoint.scripted)
+    void nameSession(session, endpoint, conversation, turn.leaving);
+}
+
+async function askWithinWindow(
+  turn: Turn,
+  snapshot: Snapshot,
+  endpoint: ModelEndpoint,
+  frame: ModelRequest,
+  loaded: Conversation,
+): Promise<void> {
+  const frameTokens = requestTokens(frame);
+  const full = endpoint.contextWindow * FULL_SHARE;
+  await refuseOversized(turn, loaded, (tokens) => tokens > full - Math.min(frameTokens, full / 2));
+
+  let conversation = loaded;
+  const request = (): ModelRequest => ({ ...frame, history: historyOf(conversation, endpoint.seesImages) });
+  const shrink = async (window: number, tokens: number): Promise<boolean> => {
+    const smaller = await compact(turn, endpoint, conversation, { window, tokens, frameTokens });
+    conversation = smaller ?? conversation;
+    return smaller !== null;
+  };
+
+  const estimate = requestTokens(request());
+  const tokens = Math.max(estimate, snapshot.session.contextTokens + unseenTokens(loaded));
+  // Where the provider counts more than we do, the window is that much smaller in our own units.
+  if (tokens > full) await shrink((endpoint.contextWindow * estimate) / tokens, tokens);
+
+  for (let compactions = 0; ; compactions++) {
+    try {
+      return await streamReply(turn, snapshot, endpoint, request());
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.code !== "context_full") throw error;
+      // The real window is evidently no larger than this request.
+      const refused = requestTokens(request());
+      if (compactions < MOST_COMPACTIONS && (await shrink(Math.min(refused, endpoint.contextWindow), refused)))
+        continue;
+      const largest = Math.max(...unanswered(conversation).map(sizeOf));
+      await refuseOversized(turn, conversation, (size) => size === largest && size > frameTokens / 2);
+      throw error;
+    }
+  }
+}
+
+const sizeOf = (exchange: Exchange): number => historyTokens(itemsOf(exchange, false));
+
+function unanswered({ exchanges }: Conversation): Exchange[] {
+  return exchanges.slice(exchanges.findLastIndex(({ message }) => message.role === "assistant") + 1);
+}
+
+/** What has been added since the provider last counted: the last calls' results, and new messages. */
+function unseenTokens({ exchanges }: Conversation): number {
+  const lastReply = exchanges.findLastIndex(({ message }) => message.role === "assistant");
+  const items = exchanges.slice(Math.max(lastReply, 0)).flatMap((exchange) => itemsOf(exchange, false));
+  return historyTokens(items.filter(({ role }) => role !== "assistant"));
+}
+
+/** Takes a message that can never fit out of the model's history, so that the session's next turn works. */
+async function refuseOversized(
+  turn: Turn,
+  conversation: Conversation,
+  isTooLarge: (tokens: number) => boolean,
+): Promise<void> {
+  const oversized = unanswered(conversation).filter((exchange) => isTooLarge(sizeOf(exchange)));
+  if (oversized.length === 0) return;
+  await withLease(turn.lease, async ({ tx }) => {
+    for (const { message } of oversized)
+      await tx.update(messages).set({ excluded: true }).where(eq(messages.id, message.id));
+  });
+  throw new RunFailure(
+    "message_too_large",
+    `That message (about ${Math.max(...oversized.map(sizeOf)).toLocaleString("en")} tokens) is too large for this ` +
+      "model's context window, so the model has not read it. Shorten it, or attach it as a file.",
+  );
+}
+
+async function compactByHand(
+  turn: Turn,
+  endpoint: ModelEndpoint,
+  frame: ModelRequest,
+  conversation: Conversation,
+): Promise<void> {
+  const tokens = requestTokens({ ...frame, history: historyOf(conversation, endpoint.seesImages) });
+  const window = Math.min(tokens, endpoint.contextWindow);
+  const smaller = await compact(turn, endpoint, conversation, { window, tokens, frameTokens: requestTokens(frame) });
+  await withLease(turn.lease, async (held) => {
+    if (!smaller) emit(held, "notice", { level: "info", text: "There is nothing to compact yet." });
+    await updateRun(held, { steps: 1, output: "" });
+  });
+}
+
+async function placeAttachments(turn: Turn, { workspace }: Snapshot, { exchanges }: Conversation): Promise<void> {
+  for (const { message } of exchanges) {
+    if (message.attachments.length === 0 || message.images) continue;
+    // Marked even when placing fails, or one lost upload would fail every later turn.
+    let images: ModelImage[] = [];
+    try {
+      images = await placeUploads(workspace, message.attachments);
+    } finally {
+      await withLease(turn.lease, ({ tx }) => tx.update(messages).set({ images }).where(eq(messages.id, message.id)));
+    }
+    message.images = images;
+  }
+}

@@ -1,0 +1,42 @@
+import { pool } from "@/db/client";
+import type { EventType, SessionEvent } from "@/lib/protocol/events";
+
+export interface Cursor {
+  sessionId: string;
+  after: number;
+}
+
+export interface StoredEvent {
+  id: number;
+  runId: string | null;
+  type: EventType;
+  /** JSON text; null for reasoning that its session hides. */
+  data: string | null;
+}
+
+/** The next events for each of many cursors, in one query. Every reader of the log comes through here. */
+export async function readEvents(cursors: Cursor[], limit: number): Promise<StoredEvent[][]> {
+  const wanted = JSON.stringify(
+    cursors.map(({ sessionId, after }, place) => ({ place, session_id: sessionId, after })),
+  );
+  const rows = await pool()<(StoredEvent & { place: number })[]>`
+    select wanted.place, event.id, event.run_id as "runId", event.type,
+      case when event.type not like 'reasoning.%' or
+        (select reasoning from holdpoint.sessions where id = wanted.session_id) = 'shown' then event.data::text end as data
+    from json_to_recordset(${wanted}::text::json) as wanted(place int, session_id uuid, after int)
+    cross join lateral (
+      select * from holdpoint.events where session_id = wanted.session_id and id > wanted.after order by id limit ${limit}
+    ) event
+    order by wanted.place, event.id`;
+  const pages = cursors.map((): StoredEvent[] => []);
+  for (const row of rows) pages[row.place]?.push(row);
+  return pages;
+}
+
+const WHOLE_LOG = 2 ** 31 - 1;
+
+/** One snapshot, so that pruning cannot take deltas from between two pages. */
+export async function replayEvents(cursor: Cursor): Promise<SessionEvent[]> {
+  const [stored = []] = await readEvents([cursor], WHOLE_LOG);
+  return stored.flatMap(({ id, type, data }) => (data ? [{ id, type, data: JSON.parse(data) } as SessionEvent] : []));
+}

@@ -1,0 +1,55 @@
+import { db } from "@/db/client";
+import { log } from "@/lib/base/log";
+import { sealUndoPoint } from "@/lib/files/undo-points";
+import { finishCall, openCallsOf } from "@/lib/runs/calls";
+import { INTERRUPTED_NOTE } from "@/lib/runs/hand-on";
+import { injectPendingInputs } from "@/lib/runs/messages";
+import { emit, type HeldRun, updateRun, usageOf } from "@/lib/runs/runs";
+import { type SessionRow, touchLists } from "@/lib/runs/sessions";
+import { announce } from "@/lib/team/webhooks";
+import { workspaceOf } from "@/lib/team/workspaces";
+import { abandonGate } from "./close";
+
+export type Ending =
+  | { status: "completed" }
+  | { status: "failed"; code: string; error: string }
+  | { status: "stopped"; reason: "user" | "external" };
+
+/** Counts the files that a run changed. It reads the disk, so it comes before the transaction that ends the run. */
+export async function countChangedFiles(session: SessionRow, runId: string): Promise<number> {
+  try {
+    return await sealUndoPoint(await workspaceOf(db(), session), runId);
+  } catch (error) {
+    log().warn({ error, runId }, "the run's file changes could not be recorded");
+    return 0;
+  }
+}
+
+/** The one way a run ends. It leaves no gate open, no call without a result and no steering unread. */
+export async function endRun(held: HeldRun, proposed: Ending, changedFiles: number): Promise<void> {
+  const { tx, run, session } = held;
+  // A Stop that was acknowledged wins over whatever the worker had in mind.
+  const ending: Ending = run.stoppedBy ? { status: "stopped", reason: "user" } : proposed;
+  const output = run.output ?? "";
+  await updateRun(held, { status: ending.status, leaseOwner: null, queued: false, endedAt: new Date() });
+  await closeOpenCalls(held, ending);
+  await injectPendingInputs(held);
+  if (changedFiles > 0) emit(held, "files.changed", { count: changedFiles });
+
+  const usage = usageOf(run);
+  if (ending.status === "completed") emit(held, "run.completed", { output, usage });
+  else if (ending.status === "failed") emit(held, "run.failed", { error: ending.error, code: ending.code, usage });
+  else emit(held, "run.stopped", { reason: ending.reason, stopped_by: run.stoppedBy, usage });
+  touchLists(tx, session);
+  announce(tx, { type: "run.ended", sessionId: session.id, runId: run.id, userId: run.userId, status: ending.status });
+}
+
+async function closeOpenCalls(held: HeldRun, ending: Ending): Promise<void> {
+  const byUser = ending.status === "stopped" && ending.reason === "user";
+  const output = `${byUser ? "The user stopped the run" : "The run ended"} before this call started. It did not run.`;
+  for (const { call, gate } of await openCallsOf(held)) {
+    if (gate?.status === "open") await abandonGate(held, gate, "cancelled");
+    if (call.status === "running") await finishCall(held, call, { status: "interrupted", output: INTERRUPTED_NOTE });
+    else await finishCall(held, call, { status: "cancelled", output });
+  }
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { and, asc, eq, inArray, ne } from "drizzle-orm";
+import { notify } from "@/db/notifications";
+import { users } from "@/db/schema/accounts";
+import { gates } from "@/db/schema/sessions";
+import { offeredChoices } from "@/lib/policy/choices";
+import { describeCall } from "@/lib/policy/describe";
+import type { PolicyRule, Verdict } from "@/lib/policy/types";
+import type { ApprovalRequest, QuestionRequest } from "@/lib/protocol/approvals";
+import type { Person } from "@/lib/protocol/common";
+import type { RuleSummary } from "@/lib/protocol/rules";
+import { type CallRow, updateCall } from "@/lib/runs/calls";
+import { emit, type HeldRun } from "@/lib/runs/runs";
+import { announce } from "@/lib/team/webhooks";
+import type { Circumstances } from "./policy-context";
+
+const QUESTIONS: Record<string, string> = {
+  shell: "Run this command?",
+  write: "Write this file?",
+  edit: "Make this edit?",
+  webfetch: "Fetch this page?",
+  network: "Let the sandbox reach this host?",
+};
+const REVIEWERS_NAMED = 20;
+
+export function summarizeRule(rule: PolicyRule | null): RuleSummary | null {
+  if (!rule) return null;
+  const { action, tool, pattern, exact, scope, note } = rule;
+  return { action, tool, pattern, exact, scope, note };
+}
+
+function deadline({ settings }: Circumstances): string {
+  return new Date(Date.now() + settings.approval_timeout_seconds * 1000).toISOString();
+}
+
+export async function openApproval(
+  held: HeldRun,
+  circumstances: Circumstances,
+  call: CallRow,
+  verdict: Verdict,
+  change: { diff: string; base: string } | null,
+): Promise<void> {
+  const { reviewers, adminReview } = verdict;
+  const judged = { tool: call.name, arguments: call.arguments };
+  const request: ApprovalRequest = {
+    approval_id: randomUUID(),
+    call_id: call.id,
+    question: QUESTIONS[call.name] ?? `Use ${call.name}?`,
+    ...judged,
+    command: describeCall(judged),
+    description: verdict.description || verdict.reason,
+    hardline: false,
+    pattern_key: verdict.patternKey,
+    suggested_prefix: verdict.suggestedPrefix,
+    ...offeredChoices(judged, verdict, circumstances.policy),
+    reviewers,
+    expires_at: deadline(circumstances),
+    diff: change?.diff,
+    reason: verdict.reason,
+    rule: summarizeRule(verdict.rule),
+    admin_review: adminReview,
+    highlights: verdict.highlights,
+    waiting_for: reviewers > 0 ? await possibleReviewers(held, adminReview) : [],
+  };
+  const id = request.approval_id;
+  await insertGate(held, call, { id, kind: "approval", request, reviewers, adminReview, base: change?.base });
+  emit(held, "approval.required", request);
+  if (reviewers > 0) notify(held.tx, "inbox");
+  const { sessionId, runId, userId } = call;
+  announce(held.tx, { type: "approval.waiting", sessionId, runId, userId, approvalId: id, reviewers, tool: call.name });
+}
+
+export async function openQuestion(
+  held: HeldRun,
+  circumstances: Circumstances,
+  call: CallRow,
+  { question, options = [], multiple = false }: { question: string; options?: string[]; multiple?: boolean },
+): Promise<void> {
+  const request: QuestionRequest = {
+    clarify_id: randomUUID(),
+    call_id: call.id,
+    question,
+    options,
+    multiple,
+    expires_at: deadline(circumstances),
+  };
+  await insertGate(held, call, { id: request.clarify_id, kind: "question", request });
+  emit(held, "clarify.required", request);
+}
+
+type NewGate = Pick<typeof gates.$inferInsert, "id" | "kind" | "request" | "reviewers" | "adminReview" | "base">;
+
+async function insertGate(held: HeldRun, call: CallRow, gate: NewGate): Promise<void> {
+  const { id: callId, sessionId, runId, userId } = call;
+  const expiresAt = new Date(gate.request.expires_at);
+  await Promise.all([
+    held.tx.insert(gates).values({ ...gate, callId, sessionId, runId, userId, expiresAt }),
+    updateCall(held, call, { gateId: gate.id }),
+  ]);
+}
+
+function possibleReviewers({ tx, run }: HeldRun, adminReview: boolean): Promise<Person[]> {
+  const roles = adminReview ? (["admin"] as const) : (["approver", "admin"] as const);
+  return tx
+    .select({ id: users.id, name: users.name })
+    .from(users)
+    .where(and(inArray(users.role, roles), eq(users.disabled, false), ne(users.id, run.userId)))
+    .orderBy(asc(users.name))
+    .limit(REVIEWERS_NAMED);
+}

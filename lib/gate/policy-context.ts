@@ -1,0 +1,70 @@
+import { eq } from "drizzle-orm";
+import { onlyRow, type Queryable } from "@/db/client";
+import { users } from "@/db/schema/accounts";
+import { PlainError } from "@/lib/base/plain-error";
+import { realRelativePath } from "@/lib/files/confine";
+import { SANDBOX_ROOT, type Workspace } from "@/lib/files/workspace";
+import { judge } from "@/lib/policy/judge";
+import type { PolicyCall, PolicyContext, Verdict } from "@/lib/policy/types";
+import type { Person } from "@/lib/protocol/common";
+import type { Settings } from "@/lib/protocol/settings";
+import { recentCallsOf } from "@/lib/runs/calls";
+import type { SessionRow } from "@/lib/runs/sessions";
+import { sandboxStatus } from "@/lib/sandbox/status";
+import { rulesInForce } from "@/lib/team/rules";
+import { readSettings } from "@/lib/team/settings";
+import { workspaceOf } from "@/lib/team/workspaces";
+
+/** All that a session's calls are judged by, as it stands now. */
+export interface Circumstances {
+  policy: PolicyContext;
+  settings: Settings;
+  workspace: Workspace;
+  owner: Person;
+}
+
+export async function circumstancesOf(q: Queryable, session: SessionRow, runId?: string): Promise<Circumstances> {
+  const [rules, settings, workspace, owners, recentCalls, sandbox] = await Promise.all([
+    rulesInForce(q, { userId: session.userId, sessionId: session.id }),
+    readSettings(q),
+    workspaceOf(q, session),
+    q.select({ id: users.id, name: users.name, role: users.role }).from(users).where(eq(users.id, session.userId)),
+    runId ? recentCallsOf(q, runId) : [],
+    sandboxStatus(),
+  ]);
+  const { role, ...owner } = onlyRow(owners);
+  const policy: PolicyContext = {
+    rules,
+    // An admin may have withdrawn yolo since the session chose it.
+    mode: session.mode === "yolo" && !settings.allow_yolo ? "default" : session.mode,
+    recentCalls,
+    sandboxed: sandbox.working,
+    role,
+    membersMayAllowHosts: settings.members_may_allow_hosts,
+    workspaceRoots: [SANDBOX_ROOT, workspace.root],
+    now: new Date(),
+  };
+  return { policy, settings, workspace, owner };
+}
+
+export async function policyContextFor(q: Queryable, session: SessionRow): Promise<PolicyContext> {
+  return (await circumstancesOf(q, session)).policy;
+}
+
+const STRICTNESS = { allow: 0, ask: 1, deny: 10 };
+const strictnessOf = ({ verdict, reviewers }: Verdict): number => STRICTNESS[verdict] + reviewers;
+
+/** Judges a file call both as written and where its links lead, and gives the stricter verdict. */
+export async function judgeInWorkspace(call: PolicyCall, { policy, workspace }: Circumstances): Promise<Verdict> {
+  const asWritten = judge(call, policy);
+  const path = call.arguments.file_path;
+  if (typeof path !== "string" || call.tool.startsWith("mcp__")) return asWritten;
+  const realPath = await realRelativePath(workspace, path).catch((error: unknown) => {
+    // The tool refuses such a path itself, in words that suit it.
+    if (error instanceof PlainError) return path;
+    throw error;
+  });
+  if (realPath === path) return asWritten;
+  const resolved = judge({ ...call, arguments: { ...call.arguments, file_path: realPath } }, policy);
+  return strictnessOf(resolved) > strictnessOf(asWritten) ? resolved : asWritten;
+}

@@ -1,0 +1,79 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { db } from "@/db/client";
+import { gates, sessions } from "@/db/schema/sessions";
+import { transaction } from "@/db/transaction";
+import { log } from "@/lib/base/log";
+import { judge } from "@/lib/policy/judge";
+import type { Verdict } from "@/lib/policy/types";
+import { requestBackgroundKill, sessionsWithBackgroundCommands } from "@/lib/runs/background";
+import { type GateRow, openCallsOf } from "@/lib/runs/calls";
+import { enqueueRun } from "@/lib/runs/queue";
+import { holdRun } from "@/lib/runs/runs";
+import { lockSession } from "@/lib/runs/sessions";
+import { isApproval, settleGate } from "./close";
+import { circumstancesOf, judgeInWorkspace, policyContextFor } from "./policy-context";
+
+/** Whose calls a change bears on; everyone's when empty. */
+export interface Reach {
+  userId?: string;
+  sessionId?: string;
+}
+
+export function asksTheSamePeople(gate: GateRow, verdict: Verdict): boolean {
+  return gate.reviewers === verdict.reviewers && gate.adminReview === verdict.adminReview;
+}
+
+/**
+ * Applies a committed change of rules, role, mode or settings to calls that wait and to background commands. Safety
+ * does not rest on this, since every call is judged again as it starts.
+ */
+export async function settleWaitingCalls({ userId, sessionId }: Reach = {}): Promise<void> {
+  const inReach = and(
+    userId ? eq(sessions.userId, userId) : undefined,
+    sessionId ? eq(sessions.id, sessionId) : undefined,
+  );
+  const waiting = await db()
+    .selectDistinct({ runId: gates.runId })
+    .from(gates)
+    .innerJoin(sessions, eq(sessions.id, gates.sessionId))
+    .where(and(sql`${gates.status} = 'open'`, eq(gates.kind, "approval"), inReach));
+  for (const { runId } of waiting) await settleRun(runId).catch(report);
+
+  const busyIds = await sessionsWithBackgroundCommands(db());
+  if (busyIds.length === 0) return;
+  const busy = await db()
+    .select({ id: sessions.id })
+    .from(sessions)
+    .where(and(inArray(sessions.id, busyIds), inReach));
+  for (const { id } of busy) await endDeniedCommands(id).catch(report);
+}
+
+/** One session's trouble must not keep the change from the others. */
+function report(error: unknown): void {
+  log().warn({ error }, "a session could not be settled");
+}
+
+export function settleRun(runId: string): Promise<void> {
+  return transaction(async (tx) => {
+    const held = await holdRun(tx, runId);
+    if (!held) return;
+    const [circumstances, open] = await Promise.all([circumstancesOf(tx, held.session, runId), openCallsOf(held)]);
+    for (const { call, gate } of open) {
+      if (gate?.status !== "open" || !isApproval(gate)) continue;
+      const verdict = await judgeInWorkspace({ tool: call.name, arguments: call.arguments }, circumstances);
+      if (verdict.verdict !== "ask") await settleGate(held, gate, verdict);
+      // The worker that wakes raises a new approval for the right people.
+      else if (!asksTheSamePeople(gate, verdict) && held.run.status === "waiting") await enqueueRun(held);
+    }
+  });
+}
+
+function endDeniedCommands(sessionId: string): Promise<void> {
+  return transaction(async (tx) => {
+    const policy = await policyContextFor(tx, await lockSession(tx, sessionId));
+    await requestBackgroundKill(tx, sessionId, (command) => {
+      const { verdict, source } = judge({ tool: "shell", arguments: { command } }, policy);
+      return verdict === "deny" && source === "rule";
+    });
+  });
+}

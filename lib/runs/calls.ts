@@ -1,0 +1,73 @@
+import { and, asc, desc, eq, inArray, isNotNull } from "drizzle-orm";
+import type { Queryable } from "@/db/client";
+import { calls, gates } from "@/db/schema/sessions";
+import type { ModelImage } from "@/lib/model/types";
+import type { PolicyContext } from "@/lib/policy/types";
+import type { CallDetails, CallStatus } from "@/lib/protocol/events";
+import { emit, type HeldRun } from "./runs";
+
+export type CallRow = typeof calls.$inferSelect;
+export type GateRow = typeof gates.$inferSelect;
+
+/** A call with no result yet, and the newest gate that was opened for it. */
+export interface OpenCall {
+  call: CallRow;
+  gate: GateRow | null;
+}
+
+export interface CallResult {
+  status: CallStatus;
+  output: string;
+  details?: CallDetails;
+  images?: ModelImage[];
+}
+
+const LOOP_GUARD_CALLS = 3;
+const isUnfinished = inArray(calls.status, ["pending", "running"]);
+
+/** In the model's order. */
+export function openCallsOf({ tx, run }: HeldRun): Promise<OpenCall[]> {
+  return tx
+    .select({ call: calls, gate: gates })
+    .from(calls)
+    .leftJoin(gates, eq(gates.id, calls.gateId))
+    .where(and(eq(calls.runId, run.id), isUnfinished))
+    .orderBy(asc(calls.position));
+}
+
+export async function updateCall({ tx }: HeldRun, call: CallRow, changes: Partial<CallRow>): Promise<void> {
+  await tx.update(calls).set(changes).where(eq(calls.id, call.id));
+  Object.assign(call, changes);
+}
+
+/** Gives a call its one result. False, with nothing changed, if it has one already. */
+export async function finishCall(held: HeldRun, call: CallRow, result: CallResult): Promise<boolean> {
+  const { status, output, details = {}, images } = result;
+  const finished = await held.tx
+    .update(calls)
+    .set({ status, output, images, outputId: details.output_id })
+    .where(and(eq(calls.id, call.id), isUnfinished))
+    .returning({ id: calls.id });
+  if (finished.length === 0) return false;
+  emit(held, "tool.completed", {
+    call_id: call.id,
+    name: call.name,
+    status,
+    output,
+    duration_ms: call.startedAt ? Math.max(0, Date.now() - call.startedAt.getTime()) : 0,
+    arguments: call.startedAt ? undefined : call.arguments,
+    details,
+  });
+  return true;
+}
+
+/** The run's last results, oldest first, for the loop guard. */
+export async function recentCallsOf(q: Queryable, runId: string): Promise<PolicyContext["recentCalls"]> {
+  const rows = await q
+    .select({ tool: calls.name, arguments: calls.arguments, output: calls.output })
+    .from(calls)
+    .where(and(eq(calls.runId, runId), isNotNull(calls.output), isNotNull(calls.startedAt)))
+    .orderBy(desc(calls.position))
+    .limit(LOOP_GUARD_CALLS);
+  return rows.reverse().map((row) => ({ ...row, output: row.output ?? "" }));
+}

@@ -1,0 +1,135 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDatabaseAway, pool } from "@/db/client";
+import { CHANNELS } from "@/db/notifications";
+import { coalesce } from "@/lib/base/coalesce";
+import { log } from "@/lib/base/log";
+import { encodeEventData } from "@/lib/events/append";
+import type { EventPayload } from "@/lib/protocol/events";
+import type { Lease } from "./lease";
+
+type LiveEvent =
+  | { type: "message.delta" | "reasoning.delta"; payload: EventPayload<"message.delta"> }
+  | { type: "tool.progress"; payload: EventPayload<"tool.progress"> };
+
+interface Pending {
+  events: LiveEvent[];
+  onWritten: (() => void)[];
+}
+
+const LOCKED_RETRY_MS = 5;
+const AWAY_RETRY_MS = 250;
+/** Keeps a notification's list of sessions under its 8,000 bytes. */
+const SESSIONS_PER_NOTIFY = 200;
+
+/**
+ * Group commit for streamed text and output. What every run of a worker has made since the last write goes out as one
+ * statement, and at once when none is in flight: a lone token is not delayed, and a flood shares its commits.
+ */
+export class LiveEvents {
+  #pending = new Map<Lease, Pending>();
+  readonly #write = coalesce(() => this.#writeBatch());
+
+  add(lease: Lease, event: LiveEvent): void {
+    const { events } = this.#pendingOf(lease);
+    if (!extend(events.at(-1), event)) events.push(event);
+    void this.#write();
+  }
+
+  /** Resolves when all that was added for `lease` is stored, so that what comes next is numbered after it. */
+  flush(lease: Lease): Promise<void> {
+    return new Promise((resolve) => {
+      this.#pendingOf(lease).onWritten.push(resolve);
+      void this.#write();
+    });
+  }
+
+  #pendingOf(lease: Lease): Pending {
+    const pending = this.#pending.get(lease) ?? { events: [], onWritten: [] };
+    this.#pending.set(lease, pending);
+    return pending;
+  }
+
+  async #writeBatch(): Promise<void> {
+    const batch = [...this.#pending];
+    this.#pending = new Map();
+    const skipped = await storeUntilAnswered(batch.filter(([, { events }]) => events.length > 0));
+    for (const [lease, pending] of batch) {
+      if (skipped.has(lease.runId)) {
+        const newer = this.#pendingOf(lease);
+        newer.events.unshift(...pending.events);
+        newer.onWritten.push(...pending.onWritten);
+      } else {
+        for (const resolve of pending.onWritten) resolve();
+      }
+    }
+    if (skipped.size > 0) setTimeout(this.#write, LOCKED_RETRY_MS);
+  }
+}
+
+/** Joins `next` onto `last` when it continues the same text. */
+function extend(last: LiveEvent | undefined, next: LiveEvent): boolean {
+  if (last?.type !== next.type) return false;
+  if (last.type === "tool.progress" || next.type === "tool.progress") return false;
+  if (last.payload.message_id !== next.payload.message_id) return false;
+  last.payload.text += next.payload.text;
+  return true;
+}
+
+async function storeUntilAnswered(batch: [Lease, Pending][]): Promise<Set<string>> {
+  const batchId = randomUUID();
+  while (batch.length > 0) {
+    try {
+      return await store(batch, batchId);
+    } catch (error) {
+      if (!isDatabaseAway(error)) {
+        log().error({ error }, "live events were dropped; their whole text follows when it is complete");
+        break;
+      }
+      await sleep(AWAY_RETRY_MS);
+    }
+  }
+  return new Set();
+}
+
+/** Returns the runs that were passed over because another transaction holds them. A lost lease writes nothing. */
+async function store(batch: [Lease, Pending][], batchId: string): Promise<Set<string>> {
+  const incoming = batch.map(([{ runId, epoch }, { events }]) => ({
+    run_id: runId,
+    epoch,
+    count: events.length,
+    events: events.map(({ type, payload }) => [type, encodeEventData(runId, payload)]),
+  }));
+  const rows = await pool()<{ skipped: string | null }[]>`
+    with incoming as (
+      select * from json_to_recordset(${JSON.stringify(incoming)}::text::json)
+        as incoming(run_id uuid, epoch int, count int, events json)
+    ), due as materialized (
+      select incoming.*, found.session_id from incoming cross join lateral (
+        select run.session_id from holdpoint.sessions session join holdpoint.runs run on run.session_id = session.id
+        where run.id = run_id and lease_epoch = epoch and lease_owner is not null
+          and last_batch_id is distinct from ${batchId}::uuid
+        limit 1
+      ) found
+    ), held as materialized (
+      select due.* from due cross join lateral (
+        select from holdpoint.sessions session join holdpoint.runs run on run.session_id = session.id
+        where run.id = run_id and lease_epoch = epoch and lease_owner is not null
+        for no key update skip locked
+      ) locked
+    ), counted as (
+      update holdpoint.sessions session set last_event_id = last_event_id + held.count, last_batch_id = ${batchId}::uuid
+      from held where session.id = held.session_id and session.id = any(array(select session_id from held))
+      returning held.*, last_event_id - held.count as base
+    ), written as (
+      insert into holdpoint.events (session_id, id, run_id, type, data)
+      select session_id, base + place, run_id, event ->> 0, (event ->> 1)::json
+      from counted, json_array_elements(events) with ordinality as item(event, place)
+    )
+    select run_id::text as skipped from due where run_id not in (select run_id from held)
+    union all
+    select nullif(pg_notify(${CHANNELS.events}, string_agg(session_id::text, ','))::text, '')
+    from (select session_id, row_number() over () / ${SESSIONS_PER_NOTIFY}::int as part from counted) parts
+    group by part`;
+  return new Set(rows.flatMap(({ skipped }) => skipped ?? []));
+}

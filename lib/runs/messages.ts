@@ -1,0 +1,50 @@
+import { sql } from "drizzle-orm";
+import { messages } from "@/db/schema/sessions";
+import { emit, type HeldRun, updateRun } from "./runs";
+
+export type MessageRow = typeof messages.$inferSelect;
+
+export interface StreamedMessage {
+  id: string;
+  text: string;
+  reasoning: string;
+}
+
+/** Replaces a message's deltas with its whole text. */
+export function completeMessage(held: HeldRun, message: StreamedMessage, interrupted: boolean): void {
+  if (message.reasoning && held.session.reasoning === "shown") {
+    emit(held, "reasoning.completed", { message_id: message.id, text: message.reasoning });
+  }
+  if (message.text || message.reasoning) {
+    emit(held, "message.completed", { message_id: message.id, text: message.text, interrupted });
+  }
+}
+
+/** Ends the message that a vanished worker was streaming, with the text that had been stored. */
+export async function completeAbandonedMessage(held: HeldRun): Promise<void> {
+  const { id, sessionId, firstEventId } = held.run;
+  const ofRun = sql`session_id = ${sessionId} and id >= ${firstEventId} and run_id = ${id}`;
+  const deltas = await held.tx.execute<{ type: string; data: string }>(sql`
+    select type, data::text from holdpoint.events
+    where ${ofRun} and type in ('message.delta', 'reasoning.delta')
+      and id > coalesce((select max(id) from holdpoint.events where ${ofRun} and type = 'message.completed'), 0)
+    order by id`);
+  const message: StreamedMessage = { id: "", text: "", reasoning: "" };
+  for (const { type, data } of deltas) {
+    const delta: { message_id: string; text: string } = JSON.parse(data);
+    message.id = delta.message_id;
+    message[type === "message.delta" ? "text" : "reasoning"] += delta.text;
+  }
+  completeMessage(held, message, true);
+}
+
+/** Moves steering into the history, where the model reads it next. */
+export async function injectPendingInputs(held: HeldRun): Promise<void> {
+  const { id: runId, sessionId, pendingInputs } = held.run;
+  if (pendingInputs.length === 0) return;
+  await held.tx
+    .insert(messages)
+    .values(pendingInputs.map(({ id, text }) => ({ id, sessionId, runId, role: "user" as const, content: text })));
+  for (const { id, text } of pendingInputs) emit(held, "input.injected", { input_id: id, text });
+  await updateRun(held, { pendingInputs: [], output: null });
+}

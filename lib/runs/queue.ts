@@ -1,0 +1,77 @@
+import { and, count, eq, ne, sql } from "drizzle-orm";
+import { db, onlyRow } from "@/db/client";
+import { notify } from "@/db/notifications";
+import { runs } from "@/db/schema/sessions";
+import { transaction } from "@/db/transaction";
+import { readSettings } from "@/lib/team/settings";
+import type { Lease } from "./lease";
+import { emit, type HeldRun, updateRun } from "./runs";
+import { touchLists } from "./sessions";
+
+const isRunning = sql`${runs.status} = 'running'`;
+
+/** Makes a new or waiting run claimable, and says so if it must wait its turn. */
+export async function enqueueRun(held: HeldRun): Promise<void> {
+  const { tx, run, session } = held;
+  const [settings, others] = await Promise.all([
+    readSettings(tx),
+    tx
+      .select({ active: count() })
+      .from(runs)
+      .where(and(eq(runs.userId, run.userId), isRunning, ne(runs.id, run.id))),
+  ]);
+  const limit = settings.max_active_runs_per_user;
+  const queued = onlyRow(others).active >= limit;
+  if (queued || run.status !== "running") await updateRun(held, { status: "running", queued });
+  if (queued) {
+    emit(held, "run.queued", { limit });
+    emit(held, "notice", {
+      level: "info",
+      text: `Queued: you may have ${limit} running at once. It starts when one ends.`,
+    });
+  }
+  notify(tx, "work");
+  touchLists(tx, session);
+}
+
+/** Lets go of a run that needs a person. Until a gate closes it holds no process, memory or connection. */
+export async function parkRun(held: HeldRun): Promise<void> {
+  await updateRun(held, { status: "waiting", leaseOwner: null });
+  touchLists(held.tx, held.session);
+}
+
+/** Leases up to `most` runs, serving first the people who have the fewest running. */
+export function claimRuns(workerId: string, most: number): Promise<Lease[]> {
+  return transaction(async (tx) => {
+    // Claims take turns, or two workers could each give one person their last free place.
+    const [, settings] = await Promise.all([
+      tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint claims'))`),
+      readSettings(tx),
+    ]);
+    const claimed = await tx.execute<{ runId: string; sessionId: string; epoch: number }>(sql`
+      with line as (
+        select id, created_at, lease_owner, stopped_by is not null as stopping,
+          row_number() over (partition by user_id order by lease_owner is null, created_at) as place
+        from holdpoint.runs where status = 'running'
+      ), chosen as materialized (
+        select run.id from holdpoint.runs run join line using (id)
+        where line.lease_owner is null and (place <= ${settings.max_active_runs_per_user} or stopping)
+          and run.status = 'running' and run.lease_owner is null
+        order by place, line.created_at limit ${most}
+        for no key update of run skip locked
+      )
+      update holdpoint.runs run set lease_owner = ${workerId}, lease_epoch = lease_epoch + 1
+      from chosen where run.id = chosen.id
+      returning run.id as "runId", session_id as "sessionId", lease_epoch as epoch`);
+    return claimed.map((lease) => ({ ...lease, workerId }));
+  });
+}
+
+/** What the database says that a worker holds, which stands behind the notifications it may have missed. */
+export async function leasesOf(workerId: string): Promise<(Lease & { stopping: boolean })[]> {
+  const rows = await db()
+    .select({ runId: runs.id, sessionId: runs.sessionId, epoch: runs.leaseEpoch, stoppedBy: runs.stoppedBy })
+    .from(runs)
+    .where(and(isRunning, eq(runs.leaseOwner, workerId)));
+  return rows.map(({ stoppedBy, ...lease }) => ({ ...lease, workerId, stopping: stoppedBy !== null }));
+}

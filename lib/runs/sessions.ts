@@ -1,0 +1,52 @@
+import { eq } from "drizzle-orm";
+import { notify } from "@/db/notifications";
+import { sessions } from "@/db/schema/sessions";
+import type { Tx } from "@/db/transaction";
+import { appendEvent } from "@/lib/events/append";
+import { notFound } from "@/lib/protocol/errors";
+import { liveRunOf } from "./runs";
+
+export type SessionRow = typeof sessions.$inferSelect;
+
+/** Every change to a session, its runs, calls or gates takes this lock first. */
+export async function lockSession(tx: Tx, id: string): Promise<SessionRow> {
+  const [session] = await tx.select().from(sessions).where(eq(sessions.id, id)).for("no key update");
+  if (!session) throw notFound("session");
+  return session;
+}
+
+export async function updateSession(tx: Tx, session: SessionRow, changes: Partial<SessionRow>): Promise<void> {
+  await tx.update(sessions).set(changes).where(eq(sessions.id, session.id));
+  Object.assign(session, changes);
+}
+
+/** Tells the owner's open lists that this session's line has changed. */
+export function touchLists(tx: Tx, session: Pick<SessionRow, "id" | "userId">): void {
+  notify(tx, "activity", `${session.userId} ${session.id}`);
+}
+
+const PUBLISHED = ["title", "mode", "model", "reasoning", "effort", "shared"] as const;
+
+/** Updates a session and tells those who watch it what changed. */
+export async function changeSession(tx: Tx, session: SessionRow, wanted: Partial<SessionRow>): Promise<void> {
+  const changed = PUBLISHED.filter((key) => wanted[key] !== undefined && wanted[key] !== session[key]);
+  const changes = Object.fromEntries(changed.map((key) => [key, { from: session[key], to: wanted[key] }]));
+  await updateSession(tx, session, wanted);
+  if (changed.length === 0) return;
+  appendEvent(tx, { sessionId: session.id, runId: (await liveRunOf(tx, session.id))?.id ?? null }, "session.updated", {
+    changes,
+  });
+  touchLists(tx, session);
+}
+
+const TITLE_LENGTH = 60;
+
+/** The first line of a text, cut to the length of a title. */
+export function titleFrom(text: string): string {
+  const [line = ""] = text
+    .trimStart()
+    .slice(0, 4 * TITLE_LENGTH)
+    .split("\n");
+  const letters = [...line.trim()];
+  return letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("");
+}

@@ -1,0 +1,34 @@
+import { eq, sql } from "drizzle-orm";
+import { db } from "@/db/client";
+import { workers } from "@/db/schema/sessions";
+
+export const LEASE_SECONDS = 10;
+
+export async function renewLeases(workerId: string): Promise<void> {
+  const expiresAt = sql`now() + make_interval(secs => ${LEASE_SECONDS})`;
+  await db()
+    .insert(workers)
+    .values({ id: workerId, expiresAt })
+    .onConflictDoUpdate({ target: workers.id, set: { expiresAt } });
+}
+
+export async function retireWorker(workerId: string): Promise<void> {
+  await db().delete(workers).where(eq(workers.id, workerId));
+}
+
+/** Forgets workers that have gone quiet, and names the runs that no living worker holds the lease of. */
+export async function abandonedRuns(): Promise<{ runId: string; epoch: number }[]> {
+  await db().execute(sql`delete from holdpoint.workers where expires_at < now()`);
+  return db().execute<{ runId: string; epoch: number }>(sql`
+    select id as "runId", lease_epoch as epoch from holdpoint.runs
+    where status = 'running' and lease_owner is not null
+      and not exists (select from holdpoint.workers where id = lease_owner)`);
+}
+
+/** Nobody could renew a lease while the database was down, so just after it starts an expired one proves nothing. */
+export async function databaseJustStarted(): Promise<boolean> {
+  const [row] = await db().execute<{ fresh: boolean }>(
+    sql`select pg_postmaster_start_time() > now() - interval '4 seconds' as fresh`,
+  );
+  return row?.fresh ?? false;
+}

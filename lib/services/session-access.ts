@@ -1,0 +1,57 @@
+import { eq } from "drizzle-orm";
+import type { Queryable } from "@/db/client";
+import { runs, sessions } from "@/db/schema/sessions";
+import type { Tx } from "@/db/transaction";
+import { type Actor, idSchema } from "@/lib/protocol/common";
+import { AppError, notFound } from "@/lib/protocol/errors";
+import type { RunRow } from "@/lib/runs/runs";
+import { lockSession, type SessionRow } from "@/lib/runs/sessions";
+
+/** Admins are no exception: a session is private until its owner shares it. */
+export function canSee(actor: Actor, session: SessionRow): boolean {
+  return session.userId === actor.id || session.shared;
+}
+
+export function requireOwner(actor: Actor, session: SessionRow, thing = "session"): void {
+  if (!canSee(actor, session)) throw notFound(thing);
+  if (session.userId !== actor.id) throw new AppError("forbidden", "This session is shared read-only.");
+}
+
+export async function visibleSession(q: Queryable, actor: Actor, id: string): Promise<SessionRow> {
+  const [session] = idSchema.safeParse(id).success ? await q.select().from(sessions).where(eq(sessions.id, id)) : [];
+  if (!session || !canSee(actor, session)) throw notFound("session");
+  return session;
+}
+
+export async function ownSession(q: Queryable, actor: Actor, id: string): Promise<SessionRow> {
+  const session = await visibleSession(q, actor, id);
+  requireOwner(actor, session);
+  return session;
+}
+
+export async function lockOwnSession(tx: Tx, actor: Actor, id: string): Promise<SessionRow> {
+  const session = await lockSession(tx, id);
+  requireOwner(actor, session);
+  return session;
+}
+
+/** A run whoever owns it: the caller decides who may know of it. */
+export async function findRun(q: Queryable, id: string): Promise<{ run: RunRow; session: SessionRow }> {
+  const [found] = await q
+    .select({ run: runs, session: sessions })
+    .from(runs)
+    .innerJoin(sessions, eq(sessions.id, runs.sessionId))
+    .where(eq(runs.id, id));
+  if (!found) throw notFound("run");
+  return found;
+}
+
+export async function visibleRun(
+  q: Queryable,
+  actor: Actor,
+  id: string,
+): Promise<{ run: RunRow; session: SessionRow }> {
+  const found = await findRun(q, id);
+  if (!canSee(actor, found.session)) throw notFound("run");
+  return found;
+}

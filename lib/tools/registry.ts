@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Queryable } from "@/db/client";
+import type { ModelTool } from "@/lib/model/types";
+import type { Settings } from "@/lib/protocol/settings";
+import { attachFileTool } from "./attach-file";
+import { editTool } from "./edit";
+import { globTool } from "./glob";
+import { grepTool } from "./grep";
+import { mcpTools } from "./mcp";
+import { networkTool } from "./network";
+import { questionTool } from "./question";
+import { readTool } from "./read";
+import { retrieveOutputTool } from "./retrieve-output";
+import { shellTool } from "./shell";
+import { shellKillTool } from "./shell-kill";
+import { shellOutputTool } from "./shell-output";
+import { todowriteTool } from "./todowrite";
+import type { Tool } from "./tool";
+import { webfetchTool } from "./webfetch";
+import { writeTool } from "./write";
+
+/** In a fixed order, so that providers' prompt caches hit. */
+export const BUILT_IN_TOOLS: Tool[] = [
+  readTool,
+  globTool,
+  grepTool,
+  writeTool,
+  editTool,
+  shellTool,
+  shellOutputTool,
+  shellKillTool,
+  webfetchTool,
+  questionTool,
+  todowriteTool,
+  attachFileTool,
+  retrieveOutputTool,
+];
+
+function builtInTools(settings: Settings): Tool[] {
+  return BUILT_IN_TOOLS.filter((tool) => settings.output_compression || tool !== retrieveOutputTool);
+}
+
+export async function offeredTools(q: Queryable, settings: Settings): Promise<Tool[]> {
+  return [...builtInTools(settings), ...(await mcpTools(q))];
+}
+
+export async function toolFor(
+  q: Queryable,
+  settings: Settings,
+  call: { name: string; raisedBy: string | null },
+): Promise<Tool | undefined> {
+  if (call.raisedBy) return networkTool;
+  const isNamed = (tool: Tool): boolean => tool.name === call.name;
+  return builtInTools(settings).find(isNamed) ?? (await mcpTools(q)).find(isNamed);
+}
+
+const described = new WeakMap<Tool, ModelTool>();
+
+export function describeTool(tool: Tool): ModelTool {
+  const { name, description } = tool;
+  const result = described.get(tool) ?? { name, description, parameters: tool.parameters ?? parametersOf(tool.schema) };
+  described.set(tool, result);
+  return result;
+}
+
+/** Without `$schema`, which Gemini refuses, and `pattern`, which llama.cpp refuses unless it is anchored. */
+function parametersOf(schema: z.ZodType): Record<string, unknown> {
+  const { $schema: _dialect, ...parameters } = z.toJSONSchema(schema, {
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.type === "string") delete jsonSchema.pattern;
+    },
+  });
+  return parameters;
+}
