@@ -7,6 +7,7 @@ import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { DATABASE_FOLDER, savedNames, stagingFolder, tar } from "./archive";
 import { databaseUrl, reachExistingDatabase } from "./database";
 import { onExit } from "./lifetime";
+import { terminal } from "./terminal";
 
 /** What a running server does to its files, and GNU tar reports with exit code 1. */
 const HARMLESS = /file changed as we read it|File removed before we read it|File shrank|socket ignored/;
@@ -30,5 +31,5 @@ export async function backup(file: string): Promise<void> {
   const serious = complaint.split("\n").find((line) => !HARMLESS.test(line));
   if (code !== 0 && serious !== undefined) throw new PlainError(`The backup failed: ${serious || "tar was ended"}.`);
   await rename(draft, file);
-  console.log(`Saved ${file}. It holds the key to every stored secret, so keep it private.`);
+  terminal.log(`Saved ${file}. It holds the key to every stored secret, so keep it private.`);
 }

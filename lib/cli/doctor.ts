@@ -9,6 +9,7 @@ import { listServedModels } from "@/lib/model/probe";
 import { sandboxStatus } from "@/lib/sandbox/status";
 import { modelFromVariables, type OfferedModel, offeredModels, variablesProblem } from "@/lib/team/models";
 import { databaseUrl, hasTables, reachDatabase, usesEmbeddedDatabase } from "./database";
+import { terminal } from "./terminal";
 
 interface Finding {
   level: "ok" | "warn" | "FAIL";
@@ -33,7 +34,7 @@ export async function doctor(): Promise<void> {
   let failures = 0;
   for (const [subject, check] of Object.entries(checks)) {
     for (const { level, text } of await check().catch((error: unknown) => [failure(error)])) {
-      console.log(`${level.padEnd(5)} ${subject.padEnd(9)} ${text}`);
+      terminal.log(`${level.padEnd(5)} ${subject.padEnd(9)} ${text}`);
       if (level === "FAIL") failures++;
     }
   }

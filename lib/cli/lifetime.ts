@@ -1,6 +1,7 @@
 import { isDatabaseAway } from "@/db/client";
 import { log } from "@/lib/base/log";
 import { PlainError } from "@/lib/base/plain-error";
+import { terminal } from "./terminal";
 
 type Cleanup = () => unknown;
 
@@ -59,6 +60,6 @@ export async function runOnce(command: () => Promise<void>): Promise<void> {
 }
 
 export function exitWithError(error: unknown): Promise<void> {
-  if (!exiting) console.error(error instanceof PlainError ? error.message : error);
+  if (!exiting) terminal.error(error instanceof PlainError ? error.message : error);
   return exit(1);
 }

@@ -1,7 +1,8 @@
 import { resetPassword } from "@/lib/team/passwords";
 import { reachExistingDatabase } from "./database";
+import { terminal } from "./terminal";
 
 export async function printNewPassword(email: string): Promise<void> {
   await reachExistingDatabase();
-  console.log(`The new password of ${email} is: ${await resetPassword(email)}`);
+  terminal.log(`The new password of ${email} is: ${await resetPassword(email)}`);
 }

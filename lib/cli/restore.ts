@@ -11,6 +11,7 @@ import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { hasHumanAdmin } from "@/lib/team/users";
 import { DATABASE_FOLDER, savedNames, stagingFolder, tar } from "./archive";
 import { databaseUrl, hasTables, reachDatabase } from "./database";
+import { terminal } from "./terminal";
 
 /** Nothing is replaced until the whole backup has been unpacked and its tables have loaded. */
 export async function restore(file: string, { force = false }): Promise<void> {
@@ -32,7 +33,7 @@ export async function restore(file: string, { force = false }): Promise<void> {
     throw new PlainError(`The backup's tables could not be loaded, so nothing was changed: ${messageOf(error)}.`);
   });
   await replaceFiles(unpacked, join(dump, "replaced"));
-  console.log(`Restored the backup of ${madeAt}.`);
+  terminal.log(`Restored the backup of ${madeAt}.`);
 }
 
 async function checkNothingRuns(): Promise<void> {

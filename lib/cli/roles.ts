@@ -6,6 +6,7 @@ import { sandboxStatus } from "@/lib/sandbox/status";
 import { databaseUrl, openDatabase } from "./database";
 import { onExit } from "./lifetime";
 import { checkPortIsFree } from "./port";
+import { terminal } from "./terminal";
 import { WebChild } from "./web-parent";
 
 // The worker and the web app are imported late: each is most of a role's start-up time, and the other has no use for it.
@@ -21,7 +22,7 @@ export async function startAll(directory: string | undefined): Promise<void> {
   const web = new WebChild("production");
   try {
     await checkSandbox();
-    console.log(embedded ? "Starting the database..." : "Connecting to the database...");
+    terminal.log(embedded ? "Starting the database..." : "Connecting to the database...");
     await openDatabase({ alone: true });
     if (directory !== undefined) await (await import("@/lib/team/workspaces")).offerDirectory(resolve(directory));
     await runWorker();
@@ -48,14 +49,14 @@ export async function startWorkerAlone(): Promise<void> {
   await checkSandbox();
   await openDatabase();
   await runWorker();
-  console.log("The worker is ready.");
+  terminal.log("The worker is ready.");
 }
 
 export async function announce(): Promise<void> {
   const { setupCode } = await import("@/lib/team/setup");
   const [address, code] = [config().HOLDPOINT_URL, await setupCode()];
-  console.log(`Holdpoint is ready at ${address}`);
-  if (code) console.log(`\n  Create the first admin:  ${address}/setup?code=${code}\n`);
+  terminal.log(`Holdpoint is ready at ${address}`);
+  if (code) terminal.log(`\n  Create the first admin:  ${address}/setup?code=${code}\n`);
 }
 
 async function runWorker(): Promise<void> {
@@ -75,5 +76,5 @@ async function checkSandbox(): Promise<void> {
   if (working || wanted === "off") return;
   const reason = [problem, remedy].filter(Boolean).join(" ");
   if (wanted === "required") throw new PlainError(`HOLDPOINT_SANDBOX is required, but there is no sandbox. ${reason}`);
-  console.warn(`Commands will run without a sandbox. ${reason}`);
+  terminal.warn(`Commands will run without a sandbox. ${reason}`);
 }

@@ -10,6 +10,7 @@ import { log } from "@/lib/base/log";
 import { closeAllStreams } from "@/lib/events/streams";
 import { onExit } from "./lifetime";
 import { listenOnPort } from "./port";
+import { sendConsoleToLog } from "./terminal";
 
 export type WebMode = "production" | "development";
 
@@ -44,6 +45,7 @@ async function loadApp(mode: WebMode, httpServer: Server): Promise<ReturnType<ty
   Object.assign(process.env, { NODE_ENV: mode, NEXT_TELEMETRY_DISABLED: "1" });
   process.chdir(dir);
   if (!dev) {
+    sendConsoleToLog();
     // How Next's own standalone server hands over the configuration that the build used.
     const built = JSON.parse(readFileSync(join(dir, ".next", "required-server-files.json"), "utf8"));
     process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(built.config);
