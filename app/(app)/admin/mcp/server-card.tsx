@@ -1,0 +1,110 @@
+"use client";
+
+import { Pencil, Power, RefreshCw, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { Badge } from "@/app/ui/badge";
+import { Button } from "@/app/ui/button";
+import { InlineCode } from "@/app/ui/code";
+import { FormDialog } from "@/app/ui/dialog";
+import { plural } from "@/app/ui/format";
+import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
+import { ErrorNotice, Notice } from "@/app/ui/notice";
+import { Card } from "@/app/ui/sections";
+import { Time } from "@/app/ui/time";
+import { useAction } from "@/app/ui/use-action";
+import type { McpServer } from "@/lib/protocol/mcp";
+import { ServerDialog } from "./server-dialog";
+
+export function ServerCard({ server }: { server: McpServer }): ReactNode {
+  const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
+  const { run, pending, error } = useAction();
+  const close = (): void => setDialog(null);
+  const path = `/v1/mcp/servers/${server.id}`;
+  const { connection } = server;
+
+  return (
+    <Card role="group" aria-label={server.name} className="flex flex-col gap-3">
+      <div className="flex items-start gap-2">
+        <div className="flex min-h-7 min-w-0 flex-1 flex-wrap items-center gap-2">
+          <h2 className="text-base font-semibold">{server.name}</h2>
+          <State server={server} />
+          {connection.transport === "stdio" && <Badge tone="hold">Runs outside the sandbox</Badge>}
+        </div>
+        <Button size="sm" icon={RefreshCw} pending={pending} onClick={() => run(() => api("POST", `${path}/check`))}>
+          Check
+        </Button>
+        <Menu trigger={`Actions for ${server.name}`}>
+          <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
+            Edit
+          </MenuItem>
+          <MenuItem icon={Power} onSelect={() => run(() => api("PATCH", path, { enabled: !server.enabled }))}>
+            {server.enabled ? "Turn off" : "Turn on"}
+          </MenuItem>
+          <MenuSeparator />
+          <MenuItem icon={Trash2} danger onSelect={() => setDialog("remove")}>
+            Remove
+          </MenuItem>
+        </Menu>
+      </div>
+
+      <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-5 gap-y-1.5 [&_dt]:text-muted">
+        <dt>{connection.transport === "stdio" ? "Command" : "Address"}</dt>
+        <dd>
+          <InlineCode>
+            {connection.transport === "stdio" ? [connection.command, ...connection.args].join(" ") : connection.url}
+          </InlineCode>
+        </dd>
+        <dt>{connection.transport === "stdio" ? "Variables" : "Headers"}</dt>
+        <dd className="wrap-anywhere">{server.secret_names.join(", ") || "None"}</dd>
+        <dt>Checked</dt>
+        <dd>{server.checked_at ? <Time value={server.checked_at} /> : "Not yet"}</dd>
+      </dl>
+
+      {server.problem && (
+        <Notice tone="danger" title="Holdpoint could not connect">
+          <span className="whitespace-pre-wrap">{server.problem}</span>
+        </Notice>
+      )}
+      <ErrorNotice error={error} />
+      {server.tools.length > 0 && <Tools server={server} />}
+
+      {dialog === "edit" && <ServerDialog server={server} onClose={close} />}
+      {dialog === "remove" && (
+        <FormDialog
+          title={`Remove ${server.name}?`}
+          description="Its secrets and working folder are deleted. Rules that name its tools stay, and would apply to a new server of this name."
+          submitLabel="Remove"
+          danger
+          onSubmit={() => api("DELETE", path)}
+          onClose={close}
+        />
+      )}
+    </Card>
+  );
+}
+
+function State({ server }: { server: McpServer }): ReactNode {
+  if (!server.enabled) return <Badge>Off</Badge>;
+  if (server.problem) return <Badge tone="danger">Failing</Badge>;
+  return server.checked_at ? <Badge tone="ok">Working</Badge> : <Badge>Connecting</Badge>;
+}
+
+function Tools({ server }: { server: McpServer }): ReactNode {
+  return (
+    <details className="border-t pt-3">
+      <summary className="cursor-pointer font-medium">{plural(server.tools.length, "tool")}</summary>
+      <p className="mt-2 text-muted">
+        A rule can name one of these, or all of them as <InlineCode>{`mcp__${server.name}__*`}</InlineCode>.
+      </p>
+      <ul className="mt-3 grid grid-cols-1 gap-x-6 gap-y-3 lg:grid-cols-2">
+        {server.tools.map(({ name, description }) => (
+          <li key={name}>
+            <InlineCode>{name}</InlineCode>
+            <p className="mt-0.5 line-clamp-3 text-muted wrap-anywhere">{description}</p>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}

@@ -1,0 +1,108 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { Button } from "@/app/ui/button";
+import { FormDialog } from "@/app/ui/dialog";
+import { Checkbox, Field, Input, Select, Textarea } from "@/app/ui/field";
+import { Notice } from "@/app/ui/notice";
+import type { McpConnection, McpServer } from "@/lib/protocol/mcp";
+import { readServerForm } from "./server-form";
+
+const LITERAL = { className: "font-mono", spellCheck: false, autoCapitalize: "none", autoComplete: "off" };
+
+export function AddServerButton(): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button variant="primary" icon={Plus} onClick={() => setOpen(true)}>
+        Add server
+      </Button>
+      {open && <ServerDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function ServerDialog({ server, onClose }: { server?: McpServer; onClose(): void }): ReactNode {
+  const [transport, setTransport] = useState<string>(server?.connection.transport ?? "http");
+  const isCommand = transport === "stdio";
+  const stored = server?.secret_names.join(", ");
+
+  async function save(form: FormData): Promise<void> {
+    const fields = readServerForm(form);
+    if (server) await api("PATCH", `/v1/mcp/servers/${server.id}`, fields);
+    else await api("POST", "/v1/mcp/servers", { ...fields, name: form.get("name") });
+  }
+
+  return (
+    <FormDialog
+      title={server ? `Edit ${server.name}` : "Add an MCP server"}
+      submitLabel="Save and connect"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!server && (
+        <Field label="Name" hint="Lower-case, and fixed once saved. Its tools are named mcp__NAME__TOOL.">
+          <Input name="name" required maxLength={24} placeholder="tracker" {...LITERAL} />
+        </Field>
+      )}
+      <Field label="Connection">
+        <Select name="transport" value={transport} onChange={(event) => setTransport(event.target.value)}>
+          <option value="http">A web address (streamable HTTP)</option>
+          <option value="stdio">A command on this machine (stdio)</option>
+        </Select>
+      </Field>
+      {isCommand ? <CommandFields saved={server?.connection} /> : <AddressField saved={server?.connection} />}
+      <Field
+        label={isCommand ? "Variables" : "Headers"}
+        hint={stored ? `Leave empty to keep ${stored}.` : "One a line. Stored encrypted, and never shown again."}
+      >
+        <Textarea
+          name="secrets"
+          rows={2}
+          placeholder={isCommand ? "API_TOKEN=…" : "Authorization: Bearer …"}
+          {...LITERAL}
+        />
+      </Field>
+      {stored && <Checkbox name="forget_secrets" label="Delete the stored ones" />}
+      <Field label="Time limit" hint="Seconds that one call may take.">
+        <Input
+          name="timeout_seconds"
+          type="number"
+          required
+          min={1}
+          max={3600}
+          defaultValue={server?.timeout_seconds ?? 120}
+          className="w-28"
+        />
+      </Field>
+    </FormDialog>
+  );
+}
+
+function CommandFields({ saved }: { saved?: McpConnection }): ReactNode {
+  const known = saved?.transport === "stdio" ? saved : undefined;
+  return (
+    <>
+      <Notice tone="hold" title="This runs outside the sandbox">
+        It can read all that Holdpoint's own account can, including everyone's files. Add only programs you trust.
+      </Notice>
+      <Field label="Command" hint="The program alone. No shell reads it.">
+        <Input name="command" required defaultValue={known?.command} placeholder="npx" {...LITERAL} />
+      </Field>
+      <Field label="Arguments" hint="One a line.">
+        <Textarea name="args" rows={2} defaultValue={known?.args.join("\n")} {...LITERAL} />
+      </Field>
+    </>
+  );
+}
+
+function AddressField({ saved }: { saved?: McpConnection }): ReactNode {
+  const url = saved?.transport === "http" ? saved.url : undefined;
+  return (
+    <Field label="Address">
+      <Input name="url" type="url" required defaultValue={url} placeholder="https://example.com/mcp" {...LITERAL} />
+    </Field>
+  );
+}
