@@ -21,7 +21,7 @@ const words = (list: string): RegExp => new RegExp(`(?<![\\w/.-])(?:${list})(?![
 const FAILED_MARK = anyOf(
   /^(?:[✗✘✕✖×❌⨯●]|not ok\b|(?:--- )?FAIL|ERROR\b|E {2,}|_{3,} \S|\[ *FAILED|\d{1,4}\) \S)/,
   /(?:\.\.\.|…) ?(?:FAIL|ERROR)|^\S+::\S.{0,300} (?:FAILED|ERROR)\b/,
-  /^(?:\S+ )?[.sxX]{0,200}[FE][.sxXFE]*(?: +\[ *\d+%\])?$(?<=\.[.sxXFE]+(?: +\[ *\d+%\])?)/,
+  /^(?:\S+ )?(?=[.sxXFE]{10})[.sxX]*[FE][.sxXFE]*(?: +\[ *\d+%\])?$/,
 );
 
 const PASSED_MARK = anyOf(
@@ -40,8 +40,8 @@ const STEP = anyOf(
 const PROGRESS = anyOf(
   /^(?:Compiling|Building|Downloading|Fetching|Collecting|Unpacking|Preparing|Selecting|Setting up|Using cached) /,
   /^(?:Requirement already satisfied|Get:\d|Hit:\d|(?:CC|CXX|LD|AR) |\[ *\d+(?:%|\/\d+)\]|[⠀-⣿])/,
-  /^make(?:\[\d+\])?: (?:Entering|Leaving) |\d%.{0,3}(?:\(\d+\/\d+\)|[[|][=#>█▏-▉ .-]{5})/,
-  /[[|][=#>█▏-▉░ .-]{10,200}[\]|] *\d|^(?:\S+ )?\.{10}[.s]*(?: +\[ *\d+%\])?$/,
+  /^make(?:\[\d+\])?: (?:Entering|Leaving) |\d%.{0,3}(?:\(\d+\/\d+\)|[[|][=#>█-▏ .-]{5})/,
+  /[[|][=#>█-▏░ .-]{10,200}[\]|] *\d|^(?:\S+ )?\.{10}[.s]*(?: +\[ *\d+%\])?$/,
 );
 
 /** Source that a compiler or test runner quotes beside its line numbers. */
