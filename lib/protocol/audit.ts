@@ -35,7 +35,13 @@ export const auditFilters = z.object({
 });
 export type AuditFilters = z.infer<typeof auditFilters>;
 
-export const auditQuery = auditFilters.extend(pageQuery.shape);
+export const auditQuery = auditFilters.extend({
+  limit: pageQuery.shape.limit,
+  cursor: z
+    .string()
+    .regex(/^\d{0,15}$/, { error: "not one that this list gave out" })
+    .optional(),
+});
 export type AuditQuery = z.infer<typeof auditQuery>;
 
 export const auditPageSchema = z.object({ entries: z.array(auditEntrySchema), next_cursor: nextCursorSchema });

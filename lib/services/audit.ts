@@ -1,7 +1,6 @@
 import { transaction } from "@/db/transaction";
 import type { AuditCheck, AuditExportQuery, AuditPage, AuditQuery, AuditVerifyQuery } from "@/lib/protocol/audit";
 import type { Actor } from "@/lib/protocol/common";
-import { AppError } from "@/lib/protocol/errors";
 import { audit } from "@/lib/team/audit";
 import { entriesUpTo, newestEntries } from "@/lib/team/audit-entries";
 import { EXPORT_FORMATS } from "@/lib/team/audit-export";
@@ -10,7 +9,6 @@ import { requireAdmin } from "./roles";
 
 export async function listAudit(actor: Actor, { limit, cursor, ...filters }: AuditQuery): Promise<AuditPage> {
   requireAdmin(actor);
-  if (cursor && !/^\d{1,15}$/.test(cursor)) throw new AppError("validation", "cursor: not one that this list gave out");
   const found = await newestEntries(filters, limit + 1, cursor ? Number(cursor) : undefined);
   const entries = found.slice(0, limit);
   return { entries, next_cursor: found.length > limit ? String(entries.at(-1)?.seq) : null };

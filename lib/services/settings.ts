@@ -3,6 +3,8 @@ import { notify } from "@/db/notifications";
 import { transaction } from "@/db/transaction";
 import { settleWaitingCalls } from "@/lib/gate/settle";
 import type { Actor } from "@/lib/protocol/common";
+import { AppError } from "@/lib/protocol/errors";
+import { TOUR_MODEL } from "@/lib/protocol/models";
 import type { Settings } from "@/lib/protocol/settings";
 import { resolveModel } from "@/lib/team/models";
 import { readSettings, writeSettings } from "@/lib/team/settings";
@@ -15,12 +17,15 @@ export async function getSettings(actor: Actor): Promise<Settings> {
 
 export async function updateSettings(actor: Actor, changes: Partial<Settings>): Promise<Settings> {
   requireAdmin(actor);
+  if (changes.default_model === TOUR_MODEL) {
+    throw new AppError("validation", "default_model: the scripted tour cannot stand in for a model");
+  }
   if (changes.default_model) await resolveModel(db(), changes.default_model);
   const settings = await transaction((tx) => {
     // A higher limit on active runs may let queued ones start.
     notify(tx, "work");
     return writeSettings(tx, actor, changes);
   });
-  await settleWaitingCalls({});
+  await settleWaitingCalls();
   return settings;
 }

@@ -17,11 +17,15 @@ export async function needsSetup(): Promise<boolean> {
   return !(await hasHumanAdmin(db()));
 }
 
+export async function isSetupCode(code: string): Promise<boolean> {
+  const expected = await setupCode();
+  return expected !== null && sameSecret(code, expected);
+}
+
 /** Gives the headers that sign the new admin in. */
 export async function createFirstAdmin({ code, name, email, password }: SetupBody): Promise<Headers> {
-  const expected = await setupCode();
-  if (!expected) throw new AppError("conflict", ALREADY_SET_UP);
-  if (!sameSecret(code, expected)) {
+  if (!(await needsSetup())) throw new AppError("conflict", ALREADY_SET_UP);
+  if (!(await isSetupCode(code))) {
     throw new AppError(
       "forbidden",
       "That is not the set-up code. Open the link that Holdpoint printed when it started.",

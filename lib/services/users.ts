@@ -39,6 +39,11 @@ export async function listUsers(actor: Actor, { q, limit, cursor }: UsersQuery):
   return { users: rows.map(toUser), next_cursor };
 }
 
+export async function getUser(actor: Actor, id: string): Promise<User> {
+  requireAdmin(actor);
+  return toUser(await userById(db(), id));
+}
+
 export async function createUser(actor: Actor, { password, ...fields }: NewUserBody): Promise<User> {
   requireAdmin(actor);
   const hash = password && (await hashPassword(password));
@@ -62,7 +67,7 @@ export async function updateUser(actor: Actor, id: string, { password, ...fields
     if (hash) await setPasswordFor(tx, actor, changed, hash);
     return changed;
   });
-  if (fields.disabled) await stopRunsOfUser(user.id);
+  if (fields.disabled) await stopRunsOfUser(user.id, actor);
   else if (fields.role) await settleWaitingCalls({ userId: user.id });
   return toUser(user);
 }

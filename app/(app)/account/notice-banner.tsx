@@ -1,0 +1,32 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { buttonClass } from "@/app/ui/button";
+import { plural } from "@/app/ui/format";
+import { Notice } from "@/app/ui/notice";
+import type { Actor } from "@/lib/protocol/common";
+import { unseenNotices } from "@/lib/services/account";
+import { DismissNotices } from "./dismiss-notices";
+
+/** Stays on every page until the person has seen that someone else made a way into their account. */
+export async function AccountNoticeBanner({ actor }: { actor: Actor }): Promise<ReactNode> {
+  const [newest, ...earlier] = await unseenNotices(actor);
+  if (!newest) return null;
+  return (
+    <aside aria-label="Account notice">
+      <Notice
+        tone="hold"
+        className="items-center rounded-none border-b py-1.5 [&>svg]:mt-0"
+        action={
+          <>
+            <Link href="/account" className={buttonClass({ size: "sm" })}>
+              Review
+            </Link>
+            <DismissNotices />
+          </>
+        }
+      >
+        {newest} {earlier.length > 0 && `See also ${plural(earlier.length, "earlier notice")}.`}
+      </Notice>
+    </aside>
+  );
+}

@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import { currentActor } from "@/app/current-actor";
+import { Badge } from "@/app/ui/badge";
+import { formatCount, plural } from "@/app/ui/format";
+import { Card, Page, Section } from "@/app/ui/sections";
+import { Time } from "@/app/ui/time";
+import { getAccount } from "@/lib/services/account";
+import { listTokens } from "@/lib/services/tokens";
+import { ownUsage } from "@/lib/services/usage";
+import { PasswordForm } from "./password-form";
+import { Tokens } from "./tokens";
+
+export const metadata = { title: "Account" };
+
+export default async function AccountPage(): Promise<ReactNode> {
+  const actor = await currentActor();
+  const [account, { tokens }, { usage, approvals }] = await Promise.all([
+    getAccount(actor),
+    listTokens(actor, { limit: 1000 }),
+    ownUsage(actor, { days: 30 }),
+  ]);
+
+  return (
+    <Page title="Account" narrow>
+      <Card className="flex items-start justify-between gap-4">
+        <div className="min-w-0 wrap-anywhere">
+          <p className="font-medium">{account.name}</p>
+          <p className="text-muted">{account.email}</p>
+          <p className="mt-2 text-[0.8125rem] text-muted">
+            Last 30 days: {formatCount(usage.total_tokens)} model tokens, {plural(approvals.asked, "approval")} asked
+            for
+          </p>
+        </div>
+        <Badge tone="accent" className="capitalize">
+          {account.role}
+        </Badge>
+      </Card>
+      {account.notices.length > 0 && (
+        <Section
+          title="Access given by others"
+          description="If you did not expect one of these, revoke the token or change your password."
+        >
+          <Card className="p-0 sm:p-0">
+            <ul className="divide-y">
+              {account.notices.map(({ id, text, created_at }) => (
+                <li key={id} className="flex items-baseline justify-between gap-4 px-4 py-2.5">
+                  <span className="min-w-0 wrap-anywhere">{text}</span>
+                  <Time value={created_at} className="text-muted" />
+                </li>
+              ))}
+            </ul>
+          </Card>
+        </Section>
+      )}
+      <Tokens
+        ownerId={account.id}
+        tokens={tokens}
+        description="A token lets a script use the API as you, with all that you may do."
+      />
+      <Section title="Password">
+        <Card>
+          {account.has_password ? (
+            <PasswordForm email={account.email} />
+          ) : (
+            <p className="text-muted">You sign in through single sign-on, and have no password here.</p>
+          )}
+        </Card>
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,34 @@
+import type { AuditEntry } from "@/lib/protocol/audit";
+
+const SHORT_LENGTH = 240;
+
+export function shortened(text: string): string {
+  return text.length > SHORT_LENGTH ? `${text.slice(0, SHORT_LENGTH).toWellFormed()}…` : text;
+}
+
+/** `rule.created` reads "Rule created". */
+export function actionLabel(action: string): string {
+  return action.replace(/[._]/g, " ").replace(/^(sso|mcp)\b|^./, (start) => start.toUpperCase());
+}
+
+/** An entry's details in one line, without the ids that mean nothing to a reader. */
+export function summaryOf({ details }: Pick<AuditEntry, "details">): string {
+  if (typeof details?.reason === "string") return details.reason;
+  return phrases(details ?? {}).join(" · ");
+}
+
+function phrases(fields: object): string[] {
+  return Object.entries(fields).flatMap(([key, value]: [string, unknown]) => {
+    if (/(^|_)ids?$/.test(key) || value === null || value === "") return [];
+    const label = key.replaceAll("_", " ");
+    if (typeof value !== "object" || Array.isArray(value)) return `${label}: ${shown(value)}`;
+    if (!("to" in value)) return phrases(value);
+    return `${label}: ${"from" in value ? `${shown(value.from)} → ` : ""}${shown(value.to)}`;
+  });
+}
+
+function shown(value: unknown): string {
+  if (Array.isArray(value)) return value.map(shown).join(", ") || "none";
+  if (value === null || value === "") return "none";
+  return typeof value === "object" ? phrases(value).join(" ") : String(value);
+}

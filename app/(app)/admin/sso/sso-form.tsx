@@ -1,0 +1,89 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { api } from "@/app/ui/api";
+import { CodeBlock } from "@/app/ui/code";
+import { Checkbox, Field, Input, Select, Switch } from "@/app/ui/field";
+import { FieldGroup } from "@/app/ui/field-group";
+import { SaveForm } from "@/app/ui/save-form";
+import type { SsoProvider } from "@/lib/protocol/sso";
+
+function save(form: FormData): Promise<void> {
+  return api("PUT", "/v1/sso", {
+    label: form.get("label") || undefined,
+    issuer: form.get("issuer"),
+    client_id: form.get("client_id"),
+    client_secret: form.get("client_secret") || undefined,
+    allowed_domains: String(form.get("allowed_domains"))
+      .split(/[\s,;]+/)
+      .filter(Boolean),
+    default_role: form.get("default_role"),
+    trust_unverified_emails: form.has("trust_unverified_emails"),
+    password_login: !form.has("sso_only"),
+  });
+}
+
+export function SsoForm({ provider, redirectUri }: { provider: SsoProvider | null; redirectUri: string }): ReactNode {
+  return (
+    <SaveForm submitLabel={provider ? "Save" : "Turn on single sign-on"} onSubmit={save}>
+      <FieldGroup
+        title="Provider"
+        description="Register Holdpoint there as a web application, then copy its details here."
+      >
+        <CodeBlock title="Redirect URI to give the provider" code={redirectUri} />
+        <Field label="Issuer">
+          <Input
+            name="issuer"
+            type="url"
+            required
+            placeholder="https://accounts.google.com"
+            defaultValue={provider?.issuer}
+          />
+        </Field>
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field label="Client ID">
+            <Input name="client_id" required autoComplete="off" defaultValue={provider?.client_id} />
+          </Field>
+          <Field label="Client secret" hint={provider && "Stored encrypted. Leave empty to keep it."}>
+            <Input name="client_secret" type="password" autoComplete="new-password" required={!provider} />
+          </Field>
+        </div>
+        <Field label="Name on the sign-in button" hint="The button reads “Continue with”, then this.">
+          <Input name="label" maxLength={60} placeholder="single sign-on" defaultValue={provider?.label} />
+        </Field>
+      </FieldGroup>
+
+      <FieldGroup title="Who gets in" description="People are matched to accounts by their email address.">
+        <Field
+          label="Allowed email domains"
+          hint="Anyone in these gets an account at their first sign-in. Leave empty to admit only people who already have one."
+        >
+          <Input
+            name="allowed_domains"
+            placeholder="example.com, example.org"
+            defaultValue={provider?.allowed_domains.join(", ")}
+          />
+        </Field>
+        <Field label="Role of new accounts">
+          <Select name="default_role" className="w-52" defaultValue={provider?.default_role}>
+            <option value="member">Member</option>
+            <option value="approver">Approver</option>
+          </Select>
+        </Field>
+        <Checkbox
+          name="trust_unverified_emails"
+          defaultChecked={provider?.trust_unverified_emails}
+          label="Trust addresses that the provider does not mark as verified"
+          hint="Only if nobody can choose their own address there: otherwise one person could sign in as another."
+        />
+        <Switch
+          name="sso_only"
+          disabled={!provider}
+          defaultChecked={provider?.password_login === false}
+          label="Turn off password login"
+          hint="First sign in through the provider once. Tokens keep working."
+        />
+      </FieldGroup>
+    </SaveForm>
+  );
+}

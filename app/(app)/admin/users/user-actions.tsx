@@ -1,0 +1,91 @@
+"use client";
+
+import { KeyRound, LockKeyhole, Pencil, ScrollText, UserCheck, UserX } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { FormDialog } from "@/app/ui/dialog";
+import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
+import { NewPasswordField } from "@/app/ui/new-password-field";
+import type { User } from "@/lib/protocol/users";
+import { EmailAndRoleFields, NameField } from "./person-fields";
+
+export function UserActions({ user, isSelf }: { user: User; isSelf: boolean }): ReactNode {
+  const router = useRouter();
+  const [dialog, setDialog] = useState<"edit" | "password" | "disable" | "enable" | null>(null);
+  const close = (): void => setDialog(null);
+  const update = (changes: object): Promise<void> => api("PATCH", `/v1/users/${user.id}`, changes);
+  const submit = (form: FormData): Promise<void> => update(Object.fromEntries(form));
+  const isOther = !isSelf && !user.built_in;
+
+  return (
+    <>
+      <Menu trigger={`Actions for ${user.name}`}>
+        {!user.built_in && (
+          <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
+            Edit
+          </MenuItem>
+        )}
+        {isOther && (
+          <MenuItem icon={LockKeyhole} onSelect={() => setDialog("password")}>
+            Set password
+          </MenuItem>
+        )}
+        <MenuItem icon={KeyRound} onSelect={() => router.push(isSelf ? "/account" : `/admin/users/${user.id}`)}>
+          API tokens
+        </MenuItem>
+        <MenuItem icon={ScrollText} onSelect={() => router.push(`/admin/audit?user_id=${user.id}`)}>
+          Audit log
+        </MenuItem>
+        {isOther && (
+          <>
+            <MenuSeparator />
+            <MenuItem
+              icon={user.disabled ? UserCheck : UserX}
+              danger={!user.disabled}
+              onSelect={() => setDialog(user.disabled ? "enable" : "disable")}
+            >
+              {user.disabled ? "Enable" : "Disable"}
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+      {dialog === "edit" && (
+        <FormDialog title={`Edit ${user.name}`} submitLabel="Save" onSubmit={submit} onClose={close}>
+          <NameField user={user} />
+          <EmailAndRoleFields user={user} />
+        </FormDialog>
+      )}
+      {dialog === "password" && (
+        <FormDialog
+          title={`Set a password for ${user.name}`}
+          description="They are signed out everywhere, and told that you did this."
+          submitLabel="Set password"
+          onSubmit={submit}
+          onClose={close}
+        >
+          <NewPasswordField />
+        </FormDialog>
+      )}
+      {dialog === "disable" && (
+        <FormDialog
+          title={`Disable ${user.name}?`}
+          description="They are signed out, their tokens are revoked and their runs stop. Their sessions are kept."
+          submitLabel="Disable"
+          danger
+          onSubmit={() => update({ disabled: true })}
+          onClose={close}
+        />
+      )}
+      {dialog === "enable" && (
+        <FormDialog
+          title={`Enable ${user.name}?`}
+          description="They can sign in again. Their old tokens stay revoked."
+          submitLabel="Enable"
+          onSubmit={() => update({ disabled: false })}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}
