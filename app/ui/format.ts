@@ -9,12 +9,6 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function formatBytes(bytes: number): string {
-  if (bytes < 1024) return plural(bytes, "byte");
-  const power = Math.min(Math.floor(Math.log2(bytes) / 10), 4);
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${"KMGT"[power - 1]}B`;
-}
-
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))} s`;

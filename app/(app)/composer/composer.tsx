@@ -1,0 +1,157 @@
+import { ArrowUp, Paperclip, Square } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
+import { IconButton } from "@/app/ui/button";
+import { cn } from "@/app/ui/cn";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { useHydrated } from "@/app/ui/use-hydrated";
+import { FileChips } from "./file-chips";
+import { changeDraft, useDraft } from "./use-draft";
+import { useFileDrop } from "./use-file-drop";
+import { type PendingFile, useUploads } from "./use-uploads";
+
+const TEXT_ID = "composer";
+
+/** Safari ends a composition before the key press that confirmed it, which it gives this code instead. */
+const IME_KEY_CODE = 229;
+
+function hasKeyboard(): boolean {
+  return !matchMedia("(pointer: coarse)").matches;
+}
+
+/** Not on a touch screen, where it would raise the keyboard over what the person is reading. */
+export function focusComposer(): void {
+  if (hasKeyboard()) document.getElementById(TEXT_ID)?.focus({ preventScroll: true });
+}
+
+function idOf({ name, state }: PendingFile): string {
+  if ("id" in state) return state.id;
+  throw new Error("error" in state ? `${name} was not uploaded. Remove it first.` : `${name} is still uploading.`);
+}
+
+interface ComposerProps {
+  draftKey: string;
+  placeholder: string;
+  /** The text and files stay in place until this succeeds. */
+  onSend(text: string, fileIds: string[]): Promise<void>;
+  /** Given while a run is live. */
+  onStop?: () => void;
+  disabled?: boolean;
+  /** Controls beside the attach button. */
+  children: ReactNode;
+}
+
+export function Composer({ draftKey, placeholder, onSend, onStop, disabled, children }: ComposerProps): ReactNode {
+  const [text, setText] = useDraft(draftKey);
+  const uploads = useUploads();
+  const dropping = useFileDrop(uploads.add);
+  const { run, pending, error, clearError } = useAction({ refresh: false });
+  const hydrated = useHydrated();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const canSend = /\S/.test(text) && !disabled;
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text
+  useLayoutEffect(() => {
+    if (!box.current || CSS.supports("field-sizing", "content")) return;
+    box.current.style.height = "auto";
+    box.current.style.height = `${box.current.scrollHeight}px`;
+  }, [text]);
+
+  useEffect(() => {
+    if (hydrated && !location.hash) focusComposer();
+  }, [hydrated]);
+
+  function send(): void {
+    if (!canSend || pending) return;
+    void run(async () => {
+      await onSend(text, uploads.files.map(idOf));
+      uploads.remove(uploads.files);
+      // Whatever was typed while the request was under way begins the next message.
+      changeDraft(draftKey, (now) => (now.startsWith(text) ? now.slice(text.length) : now));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "Enter" || event.shiftKey || !hasKeyboard()) return;
+    if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    event.preventDefault();
+    send();
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const files = [...event.clipboardData.files];
+    const pasted = event.clipboardData.getData("text/plain");
+    // Spreadsheets put a picture of the cells beside their text; file managers put the files' names beside the files.
+    if (files.length === 0 || (pasted && !files.every(({ name }) => pasted.includes(name)))) return;
+    event.preventDefault();
+    uploads.add(files);
+  }
+
+  return (
+    <div className="flex flex-col gap-2">
+      <ErrorNotice error={error} />
+      <div
+        className={cn(
+          "rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent",
+          dropping && "border-dashed border-accent bg-accent-soft",
+        )}
+      >
+        <FileChips uploads={uploads} />
+        <textarea
+          ref={box}
+          id={TEXT_ID}
+          aria-label="Message"
+          rows={1}
+          dir="auto"
+          placeholder={dropping ? "Drop files to send them" : placeholder}
+          readOnly={!hydrated}
+          disabled={disabled}
+          value={text}
+          onChange={(event) => {
+            setText(event.target.value);
+            clearError();
+          }}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+          className="block field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-4 pt-3.5 pb-1.5 text-base outline-none placeholder:text-muted sm:text-[0.9375rem]"
+        />
+        <div className="flex items-center gap-0.5 p-2 pt-1">
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              uploads.add([...(target.files ?? [])]);
+              target.value = "";
+            }}
+          />
+          <IconButton icon={Paperclip} size="sm" label="Attach files" onClick={() => picker.current?.click()} />
+          <div className="flex min-w-0 flex-1 items-center gap-0.5">{children}</div>
+          {onStop && (
+            <IconButton
+              icon={Square}
+              label="Stop"
+              title="Stop (Esc)"
+              variant="secondary"
+              onClick={onStop}
+              className="ml-1 rounded-full [&_svg]:size-3 [&_svg]:fill-current"
+            />
+          )}
+          {(!onStop || canSend) && (
+            <IconButton
+              icon={ArrowUp}
+              label="Send"
+              variant="primary"
+              disabled={!canSend}
+              pending={pending}
+              onClick={send}
+              className="ml-1 rounded-full"
+            />
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+import { currentActor } from "@/app/current-actor";
+import { countInbox } from "@/lib/services/approvals";
+import { serverInfo } from "@/lib/services/server-info";
+import { listSessions } from "@/lib/services/sessions";
+import { AccountNoticeBanner } from "./account/notice-banner";
+import { ActivityProvider } from "./shell/activity";
+import { SandboxWarning } from "./shell/sandbox-warning";
+import { SESSIONS_PER_PAGE } from "./shell/session-pages";
+import { Shell } from "./shell/shell";
+
+export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const actor = await currentActor();
+  const [page, inboxCount, { sandboxFault }] = await Promise.all([
+    listSessions(actor, { limit: SESSIONS_PER_PAGE, order: "activity", shared: false }),
+    countInbox(actor),
+    serverInfo(),
+  ]);
+
+  return (
+    <ActivityProvider initialPage={page} initialInboxCount={inboxCount}>
+      <Shell
+        viewer={actor}
+        banners={
+          <>
+            {sandboxFault && <SandboxWarning {...sandboxFault} />}
+            <AccountNoticeBanner actor={actor} />
+          </>
+        }
+      >
+        {children}
+      </Shell>
+    </ActivityProvider>
+  );
+}

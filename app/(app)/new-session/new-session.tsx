@@ -1,0 +1,118 @@
+"use client";
+
+import { Bug, FileSpreadsheet, Folder, Map as MapIcon } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { Composer, focusComposer } from "@/app/(app)/composer/composer";
+import { ModelPicker, ModePicker, Picker, type RefusedModes } from "@/app/(app)/composer/pickers";
+import { changeDraft } from "@/app/(app)/composer/use-draft";
+import { useViewer } from "@/app/(app)/shell/shell";
+import { buttonClass } from "@/app/ui/button";
+import { LogoMark } from "@/app/ui/logo";
+import { MenuChoices } from "@/app/ui/menu";
+import { Notice } from "@/app/ui/notice";
+import type { Mode } from "@/lib/protocol/common";
+import type { Model } from "@/lib/protocol/models";
+import { TourOffer } from "./tour-offer";
+import { useStartSession } from "./use-start-session";
+
+const PRIVATE_FOLDER = { value: "", label: "Private folder", hint: "Empty, and only for this session." };
+
+const STARTERS = [
+  {
+    icon: FileSpreadsheet,
+    label: "Report on a spreadsheet",
+    text: "Summarise the attached spreadsheet in a short report that I can download.",
+  },
+  { icon: Bug, label: "Fix a failing test", text: "Run the tests, find out why they fail, and fix the cause." },
+  { icon: MapIcon, label: "Explain a codebase", text: "Explain how the code in this workspace is laid out." },
+];
+
+interface NewSessionProps {
+  models: Model[];
+  workspaces: { id: string; name: string; git_url: string | null; read_only: boolean }[];
+  refusedModes: RefusedModes;
+  startTour: boolean;
+}
+
+function NoModel({ isAdmin }: { isAdmin: boolean }): ReactNode {
+  const connect = (
+    <Link href="/admin/models" className={buttonClass({ variant: "primary", size: "sm" })}>
+      Connect a model
+    </Link>
+  );
+  return (
+    <Notice tone="hold" title="No model is connected yet" action={isAdmin && connect}>
+      {isAdmin ? "The tour works without one." : "Ask an admin to connect one. The tour works without it."}
+    </Notice>
+  );
+}
+
+export function NewSession({ models, workspaces, refusedModes, startTour }: NewSessionProps): ReactNode {
+  const viewer = useViewer();
+  const startSession = useStartSession();
+  const [mode, setMode] = useState<Mode>("default");
+  const [model, setModel] = useState<string | null>(null);
+  const [workspaceId, setWorkspaceId] = useState("");
+  const draftKey = `new:${viewer.id}`;
+
+  const places = workspaces.map(({ id, name, git_url, read_only }) => ({
+    value: id,
+    label: name,
+    hint: `${git_url ? "Your own clone of a repository" : "A shared directory on the server"}${read_only ? ", read-only" : ""}.`,
+  }));
+  const place = places.find(({ value }) => value === workspaceId) ?? PRIVATE_FOLDER;
+
+  function suggest(text: string): void {
+    changeDraft(draftKey, (draft) =>
+      draft.trim() && !STARTERS.some((starter) => starter.text === draft) ? `${draft}\n${text}` : text,
+    );
+    focusComposer();
+  }
+
+  return (
+    <div className="m-auto flex w-full max-w-2xl flex-col gap-5 px-4 pt-8 pb-[12dvh]">
+      <div className="mb-1 text-center">
+        <LogoMark className="mx-auto size-10" />
+        <h1 className="mt-4 text-2xl font-semibold tracking-tight">What shall we work on?</h1>
+        <p className="mt-1.5 text-muted">The agent runs commands and edits files. Anything risky waits for a person.</p>
+      </div>
+      {models.length === 0 && <NoModel isAdmin={viewer.role === "admin"} />}
+      <Composer
+        draftKey={draftKey}
+        placeholder="Describe a task, or drop in a file"
+        disabled={models.length === 0}
+        onSend={(text, fileIds) => startSession({ mode, model, workspace_id: workspaceId || null }, text, fileIds)}
+      >
+        <Picker name="Workspace" value={place.label} icon={Folder}>
+          <MenuChoices
+            label="Workspace"
+            value={workspaceId}
+            choices={[PRIVATE_FOLDER, ...places]}
+            onChange={setWorkspaceId}
+          />
+        </Picker>
+        <ModePicker mode={mode} refused={refusedModes} onChange={setMode} />
+        {models.length > 0 && <ModelPicker model={model} models={models} onChange={setModel} />}
+      </Composer>
+      {models.length > 0 && (
+        <div className="flex flex-wrap justify-center gap-2">
+          {STARTERS.map(({ icon: Icon, label, text }) => (
+            <button
+              key={label}
+              type="button"
+              onClick={() => suggest(text)}
+              className="flex items-center gap-2 rounded-full border px-3 py-1.5 text-[0.8125rem] text-muted hover:bg-hover hover:text-ink"
+            >
+              <Icon aria-hidden className="size-3.5" />
+              {label}
+            </button>
+          ))}
+        </div>
+      )}
+      <div className="mt-6">
+        <TourOffer startAtOnce={startTour} />
+      </div>
+    </div>
+  );
+}

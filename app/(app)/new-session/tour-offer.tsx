@@ -1,0 +1,38 @@
+import { Play } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { Button } from "@/app/ui/button";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { useHydrated } from "@/app/ui/use-hydrated";
+import { TOUR_MODEL } from "@/lib/protocol/models";
+import { useStartSession } from "./use-start-session";
+
+export function TourOffer({ startAtOnce }: { startAtOnce: boolean }): ReactNode {
+  // Going back to an address that starts the tour would start another.
+  const startSession = useStartSession(startAtOnce ? "replace" : "push");
+  const { run, pending, error } = useAction({ refresh: false });
+  const hydrated = useHydrated();
+  const start = (): Promise<boolean> =>
+    run(() => startSession({ model: TOUR_MODEL, title: "A tour of Holdpoint" }, "Show me how Holdpoint works."));
+
+  const started = useRef(false);
+  const startOnce = useEffectEvent(() => {
+    if (!started.current) void start();
+    started.current = true;
+  });
+  useEffect(() => {
+    if (startAtOnce) startOnce();
+  }, [startAtOnce]);
+
+  return (
+    <div className="flex flex-col items-center gap-2 text-center">
+      <Button icon={Play} size="sm" pending={pending} disabled={!hydrated} onClick={start}>
+        Take the tour
+      </Button>
+      <p className="text-[0.8125rem] text-muted">
+        A scripted model asks, waits for your approval and hands you a file.
+      </p>
+      <ErrorNotice error={error} />
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { currentActor } from "@/app/current-actor";
+import { listModels } from "@/lib/services/models";
+import { serverInfo } from "@/lib/services/server-info";
+import { listWorkspaces } from "@/lib/services/workspaces";
+import { NewSession } from "./new-session/new-session";
+
+export const metadata: Metadata = { title: "New session" };
+
+export default async function HomePage({
+  searchParams,
+}: {
+  searchParams: Promise<{ tour?: string }>;
+}): Promise<ReactNode> {
+  const actor = await currentActor();
+  const [models, { workspaces }, { refusedModes }, { tour }] = await Promise.all([
+    listModels(actor),
+    listWorkspaces(actor, { limit: 1000 }),
+    serverInfo(),
+    searchParams,
+  ]);
+  return <NewSession models={models} workspaces={workspaces} refusedModes={refusedModes} startTour={tour === "1"} />;
+}

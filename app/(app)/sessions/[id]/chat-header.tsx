@@ -1,0 +1,88 @@
+import { Download, Ellipsis, FolderOpen, FoldVertical, Share2, Users } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { SessionMenu } from "@/app/(app)/shell/session-menu";
+import { titleOf } from "@/app/(app)/shell/session-pages";
+import { SidebarDrawer } from "@/app/(app)/shell/shell";
+import { api } from "@/app/ui/api";
+import { Badge } from "@/app/ui/badge";
+import { IconButton } from "@/app/ui/button";
+import { Menu, MenuItem } from "@/app/ui/menu";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { TOUR_MODEL } from "@/lib/protocol/models";
+import type { Session } from "@/lib/protocol/sessions";
+import type { Transcript } from "@/lib/protocol/transcript";
+import { useChat } from "./chat-context";
+import { ShareDialog } from "./share-dialog";
+
+interface ChatHeaderProps {
+  session: Session;
+  transcript: Transcript;
+  panelOpen: boolean;
+  onClosePanel(): void;
+}
+
+/** By a link, because leaving for the address would make the browser drop the page's streams. */
+function download(href: string): void {
+  Object.assign(document.createElement("a"), { href, download: "" }).click();
+}
+
+export function ChatHeader({ session, transcript, panelOpen, onClosePanel }: ChatHeaderProps): ReactNode {
+  const { isOwner, openPanel } = useChat();
+  const [sharing, setSharing] = useState(false);
+  const { run, error } = useAction({ refresh: false });
+  const path = `/v1/sessions/${session.id}`;
+  const trigger = <IconButton icon={Ellipsis} label="Session actions" />;
+  const exportItem = (
+    <MenuItem icon={Download} onSelect={() => download(`${path}/export`)}>
+      Export as Markdown
+    </MenuItem>
+  );
+
+  return (
+    <>
+      <header className="flex h-13 shrink-0 items-center gap-1 border-b px-2 md:pl-5">
+        <SidebarDrawer />
+        <h1 className="truncate font-medium">{titleOf(session)}</h1>
+        <span className="mr-auto ml-1.5 flex gap-1.5">
+          {session.model === TOUR_MODEL && <Badge tone="accent">Scripted</Badge>}
+          {session.shared && (
+            <Badge>
+              <Users aria-hidden />
+              Shared
+            </Badge>
+          )}
+        </span>
+        <IconButton
+          icon={FolderOpen}
+          label="Files"
+          aria-pressed={panelOpen}
+          className="aria-pressed:bg-hover"
+          onClick={() =>
+            panelOpen ? onClosePanel() : openPanel({ kind: transcript.artifacts.length > 0 ? "artifacts" : "files" })
+          }
+        />
+        {isOwner ? (
+          <SessionMenu session={session} trigger={trigger}>
+            <MenuItem icon={Share2} onSelect={() => setSharing(true)}>
+              Share
+            </MenuItem>
+            {exportItem}
+            <MenuItem
+              icon={FoldVertical}
+              hint="Frees the model's context. You still see everything."
+              disabled={transcript.run !== null || transcript.items.length === 0}
+              onSelect={() => run(() => api("POST", `${path}/compact`, {}))}
+            >
+              Summarise earlier messages
+            </MenuItem>
+          </SessionMenu>
+        ) : (
+          <Menu trigger={trigger}>{exportItem}</Menu>
+        )}
+      </header>
+      {!transcript.run && <ErrorNotice error={error} className="rounded-none" />}
+      {sharing && <ShareDialog session={session} onClose={() => setSharing(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+"use client";
+
+import { MessageSquareOff } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import type { RefusedModes } from "@/app/(app)/composer/pickers";
+import { useViewer } from "@/app/(app)/shell/shell";
+import { cn } from "@/app/ui/cn";
+import { EmptyState } from "@/app/ui/sections";
+import type { Model } from "@/lib/protocol/models";
+import type { Session } from "@/lib/protocol/sessions";
+import type { Transcript } from "@/lib/protocol/transcript";
+import { ChatContext, type TurnAction } from "./chat-context";
+import { ChatHeader } from "./chat-header";
+import type { PanelView } from "./panel/panel-view";
+import { SidePanel } from "./panel/side-panel";
+import { SessionComposer } from "./session-composer";
+import { StatusLine } from "./status-line";
+import { PinnedTodos } from "./todos";
+import { TranscriptView } from "./transcript/transcript-view";
+import { TurnChange } from "./turn-change";
+import { useLiveSession } from "./use-live-session";
+
+interface ChatProps {
+  initialSession: Session;
+  initialTranscript: Transcript;
+  models: Model[];
+  refusedModes: RefusedModes;
+}
+
+export function Chat({ initialSession, initialTranscript, models, refusedModes }: ChatProps): ReactNode {
+  const { session, transcript, connection, fetchEarlier } = useLiveSession(initialSession, initialTranscript);
+  const [view, setView] = useState<PanelView | null>(null);
+  const [turnAction, setTurnAction] = useState<TurnAction | null>(null);
+  const isOwner = useViewer().id === session.owner.id;
+  const artifacts = useMemo(() => transcript.artifacts.map(({ artifact }) => artifact), [transcript.artifacts]);
+  const setting = useMemo(
+    () => ({
+      sessionId: session.id,
+      isOwner,
+      showsReasoning: session.reasoning === "shown",
+      openPanel: setView,
+      changeLastTurn: setTurnAction,
+    }),
+    [session.id, session.reasoning, isOwner],
+  );
+
+  const gone = connection === "gone";
+  const header = (
+    <ChatHeader
+      session={session}
+      transcript={transcript}
+      panelOpen={view !== null}
+      onClosePanel={() => setView(null)}
+    />
+  );
+
+  return (
+    <ChatContext value={setting}>
+      <div className="flex min-h-0 flex-1">
+        <div className={cn("flex min-w-0 flex-1 flex-col", view && !gone && "max-lg:hidden")}>
+          {header}
+          {gone ? (
+            <div className="m-auto p-4">
+              <EmptyState icon={MessageSquareOff} title="This session is no longer available">
+                It was deleted, or its owner stopped sharing it.
+              </EmptyState>
+            </div>
+          ) : (
+            <>
+              <TranscriptView transcript={transcript} fetchEarlier={fetchEarlier} />
+              <div className="mx-auto flex w-full max-w-3xl flex-col gap-2 px-3 pb-3 sm:px-4 sm:pb-4">
+                <StatusLine transcript={transcript} connection={connection} />
+                <PinnedTodos items={transcript.items} />
+                {isOwner ? (
+                  <SessionComposer
+                    session={session}
+                    transcript={transcript}
+                    models={models}
+                    refusedModes={refusedModes}
+                  />
+                ) : (
+                  <p className="rounded-2xl border bg-sunken px-4 py-3 text-center text-muted">
+                    {session.owner.name} shared this session. You can follow it live, but not change it.
+                  </p>
+                )}
+              </div>
+            </>
+          )}
+        </div>
+        {view && !gone && (
+          <div className="min-w-0 flex-1 lg:max-w-[46%] lg:border-l">
+            <SidePanel sessionId={session.id} artifacts={artifacts} view={view} onView={setView} canChange={isOwner} />
+          </div>
+        )}
+      </div>
+      {turnAction && <TurnChange action={turnAction} items={transcript.items} onClose={() => setTurnAction(null)} />}
+    </ChatContext>
+  );
+}

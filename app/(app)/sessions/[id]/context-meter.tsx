@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import { cn } from "@/app/ui/cn";
+import { formatCount } from "@/app/ui/format";
+import type { Transcript } from "@/lib/protocol/transcript";
+
+export function ContextMeter({ transcript: { context, tokens, run } }: { transcript: Transcript }): ReactNode {
+  if (!context) return null;
+  const percent = Math.min(Math.round((100 * context.tokens) / context.window), 100);
+  return (
+    <span
+      title={`The context holds ${formatCount(context.tokens)} of ${formatCount(context.window)} tokens`}
+      className="ml-auto flex shrink-0 items-center gap-1.5 px-1.5 text-xs text-muted tabular-nums"
+    >
+      <span className="mr-1.5 max-sm:hidden">{formatCount(tokens + (run?.tokens ?? 0))} tokens used</span>
+      <svg aria-hidden="true" viewBox="0 0 16 16" fill="none" strokeWidth={2.5} className="size-3.5 -rotate-90">
+        <circle cx={8} cy={8} r={6.5} className="stroke-line-strong" />
+        <circle
+          cx={8}
+          cy={8}
+          r={6.5}
+          pathLength={100}
+          strokeDasharray={`${percent} 100`}
+          className={cn(percent < 80 ? "stroke-accent" : "stroke-hold")}
+        />
+      </svg>
+      <span>
+        {percent}%<span className="max-sm:sr-only"> of context</span>
+      </span>
+    </span>
+  );
+}

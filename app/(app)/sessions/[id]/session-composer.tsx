@@ -1,0 +1,89 @@
+import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { Composer, focusComposer } from "@/app/(app)/composer/composer";
+import { ModelPicker, ModePicker, type RefusedModes } from "@/app/(app)/composer/pickers";
+import { focusWaitingCard } from "@/app/approval/waiting-card";
+import { api } from "@/app/ui/api";
+import { MenuChoices, MenuSeparator } from "@/app/ui/menu";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { effortSchema } from "@/lib/protocol/common";
+import type { Model } from "@/lib/protocol/models";
+import type { Session } from "@/lib/protocol/sessions";
+import type { Transcript } from "@/lib/protocol/transcript";
+import { waitsForPerson } from "@/lib/protocol/transcript-items";
+import { ContextMeter } from "./context-meter";
+import { useSend } from "./use-send";
+import { useSessionChanges } from "./use-session-changes";
+
+const REASONING = [
+  { value: "shown", label: "Shown" },
+  { value: "hidden", label: "Hidden" },
+] as const;
+
+const EFFORTS = [
+  { value: "", label: "The model's own" },
+  { value: "none", label: "None" },
+  { value: "minimal", label: "Minimal" },
+  { value: "low", label: "Low" },
+  { value: "medium", label: "Medium" },
+  { value: "high", label: "High" },
+  { value: "xhigh", label: "Highest" },
+] as const;
+
+interface SessionComposerProps {
+  session: Session;
+  transcript: Transcript;
+  models: Model[];
+  refusedModes: RefusedModes;
+}
+
+export function SessionComposer({ session, transcript, models, refusedModes }: SessionComposerProps): ReactNode {
+  const send = useSend(session.id, transcript);
+  const { change, error } = useSessionChanges(session.id);
+  const stopping = useAction({ refresh: false });
+  const runId = transcript.run?.id;
+  const stop = runId ? () => void stopping.run(() => api("POST", `/v1/runs/${runId}/stop`)) : undefined;
+
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.defaultPrevented || event.isComposing || event.repeat || !(event.target instanceof Element)) return;
+    if (event.key === "ArrowUp" && event.altKey && transcript.items.some(waitsForPerson)) {
+      event.preventDefault();
+      focusWaitingCard();
+    }
+    if (event.key !== "Escape") return;
+    // On a card, Escape only leaves it; in a menu, a dialog or a panel it belongs to them.
+    if (event.target.closest("[data-waiting]")) focusComposer();
+    else if (!event.target.closest("nav, aside, [role=dialog], [role=menu]")) stop?.();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKeyDown(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+
+  return (
+    <>
+      <ErrorNotice error={error ?? (runId && stopping.error)} />
+      <Composer draftKey={session.id} placeholder={runId ? "Steer the agent" : "Reply"} onSend={send} onStop={stop}>
+        <ModePicker mode={session.mode} refused={refusedModes} onChange={(mode) => change({ mode })} />
+        <ModelPicker model={session.model} models={models} onChange={(model) => change({ model })}>
+          {models.length > 0 && <MenuSeparator />}
+          <MenuChoices
+            label="Reasoning"
+            value={session.reasoning}
+            choices={REASONING}
+            onChange={(reasoning) => change({ reasoning })}
+          />
+          <MenuSeparator />
+          <MenuChoices
+            label="Reasoning effort"
+            value={session.effort ?? ""}
+            choices={EFFORTS}
+            onChange={(effort) => change({ effort: effortSchema.safeParse(effort).data ?? null })}
+          />
+        </ModelPicker>
+        <ContextMeter transcript={transcript} />
+      </Composer>
+    </>
+  );
+}

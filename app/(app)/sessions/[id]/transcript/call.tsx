@@ -1,0 +1,75 @@
+import { Check, Clock, MessageCircleQuestion, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { focusComposer } from "@/app/(app)/composer/composer";
+import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
+import { useViewer } from "@/app/(app)/shell/shell";
+import { ApprovalCard } from "@/app/approval/approval-card";
+import { QuestionCard } from "@/app/approval/question-card";
+import { cn } from "@/app/ui/cn";
+import { isDenial } from "@/lib/protocol/approvals";
+import type { ApprovalOutcome, CallItem, QuestionState } from "@/lib/protocol/transcript-items";
+import { describeAnswer, describeOutcome } from "@/lib/protocol/transcript-words";
+import { ToolRow } from "./tool-row";
+
+function Decided({ approvalId, outcome }: { approvalId: string; outcome: ApprovalOutcome }): ReactNode {
+  const viewer = useViewer();
+  const decided = outcome.status === "decided" ? outcome : null;
+  const denied = decided && isDenial(decided.decision);
+  const Icon = decided ? (denied ? X : Check) : Clock;
+  return (
+    <p id={`approval-${approvalId}`} className="mb-1 flex gap-1.5 pl-6 text-xs text-muted">
+      <Icon aria-hidden className={cn("mt-px size-3.5 shrink-0", decided && (denied ? "text-danger" : "text-ok"))} />
+      <span className="min-w-0 wrap-anywhere">
+        {describeOutcome(outcome, viewer.id)}
+        {decided?.comment && `: “${decided.comment}”`}
+      </span>
+    </p>
+  );
+}
+
+function Answered({ question }: { question: QuestionState }): ReactNode {
+  return (
+    <div className="flex gap-2.5 rounded-xl border bg-surface px-3.5 py-2.5">
+      <MessageCircleQuestion aria-hidden className="mt-0.5 size-4 shrink-0 text-muted" />
+      <div className="min-w-0 whitespace-pre-wrap wrap-anywhere">
+        <p className="text-muted">{question.request.question}</p>
+        <p className="font-medium">{describeAnswer(question)}</p>
+      </div>
+    </div>
+  );
+}
+
+/** A card while it waits for a person; before and after that, one line. */
+export function Call({ call }: { call: CallItem }): ReactNode {
+  const viewer = useViewer();
+  const { isOwner } = useChat();
+  const { question, approvals, runId } = call;
+  const open = approvals.find(({ outcome }) => !outcome);
+
+  if (runId && open) {
+    return (
+      <ApprovalCard
+        key={open.request.approval_id}
+        runId={runId}
+        request={open.request}
+        agreed={open.agreed}
+        viewer={viewer}
+        standing={isOwner ? "owner" : "onlooker"}
+        onDecided={focusComposer}
+      />
+    );
+  }
+  if (question?.outcome) return <Answered question={question} />;
+  if (runId && question) {
+    return <QuestionCard runId={runId} request={question.request} mayAnswer={isOwner} onAnswered={focusComposer} />;
+  }
+  return (
+    <div className="-my-1.5">
+      <ToolRow call={call} />
+      {approvals.map(
+        ({ request, outcome }) =>
+          outcome && <Decided key={request.approval_id} approvalId={request.approval_id} outcome={outcome} />,
+      )}
+    </div>
+  );
+}

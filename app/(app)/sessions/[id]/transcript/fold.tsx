@@ -1,0 +1,16 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+
+/** One quiet line that opens. What is inside costs nothing until it does. */
+export function Fold({ line, children }: { line: ReactNode; children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details className="group/fold min-w-0" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary className="-mx-2 flex h-8 items-center gap-2 rounded-lg px-2 text-[0.8125rem] text-muted hover:bg-sunken [&>svg]:size-4 [&>svg]:shrink-0">
+        {line}
+        <ChevronRight aria-hidden className="group-open/fold:rotate-90" />
+      </summary>
+      {open && <div className="mt-1 mb-2 flex flex-col gap-2 sm:pl-6">{children}</div>}
+    </details>
+  );
+}

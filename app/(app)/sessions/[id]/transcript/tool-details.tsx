@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
+import { TodoList } from "@/app/(app)/sessions/[id]/todos";
+import { RuleText } from "@/app/approval/rule-text";
+import { CodeBlock } from "@/app/ui/code";
+import { CopyButton } from "@/app/ui/copy-button";
+import { DiffView } from "@/app/ui/diff-view";
+import type { CallItem } from "@/lib/protocol/transcript-items";
+import { subjectOf } from "@/lib/protocol/transcript-words";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are what this removes
+const TERMINAL_CODES = /\u001b\[[0-9;?]*[ -/]*[@-~]/g;
+
+/** As a terminal would leave it: without colour codes, and with only the last state of a progress bar. */
+function settled(output: string): string {
+  return output
+    .replace(TERMINAL_CODES, "")
+    .split("\n")
+    .map((line) => line.split("\r").findLast(Boolean) ?? "")
+    .join("\n")
+    .trimEnd();
+}
+
+function Output({ text }: { text: string }): ReactNode {
+  return (
+    <div className="relative">
+      {/* A reversed column keeps the newest line in view as output arrives. */}
+      <section
+        aria-label="Output"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
+        tabIndex={0}
+        className="flex max-h-80 flex-col-reverse overflow-auto rounded-xl border bg-surface"
+      >
+        <pre className="py-2.5 pr-10 pl-3.5 text-xs leading-relaxed whitespace-pre-wrap wrap-anywhere">{text}</pre>
+      </section>
+      <CopyButton text={text} label="Copy output" className="absolute top-1 right-1" />
+    </div>
+  );
+}
+
+function Request({ call }: { call: CallItem }): ReactNode {
+  const subject = subjectOf(call.arguments);
+  if (call.name === "shell" && subject) return <CodeBlock code={subject} language="bash" reveal />;
+  return <CodeBlock code={JSON.stringify(call.arguments, null, 2)} language="json" reveal />;
+}
+
+export function ToolDetails({ call }: { call: CallItem }): ReactNode {
+  const { sessionId } = useChat();
+  const { details, allowedBy, status } = call;
+  if (details.todos) return <TodoList todos={details.todos} />;
+  const diff = details.diff ?? call.approvals.at(-1)?.request.diff;
+  const output = settled(call.output);
+
+  return (
+    <>
+      {diff ? <DiffView diff={diff} title={subjectOf(call.arguments)} /> : <Request call={call} />}
+      {output && !(diff && status === "ok") && <Output text={output} />}
+      <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted empty:hidden">
+        {typeof details.exit_code === "number" && <span>Exit status {details.exit_code}</span>}
+        {allowedBy &&
+          call.approvals.length === 0 &&
+          (allowedBy.rule ? <RuleText rule={allowedBy.rule} /> : <span>{allowedBy.reason}</span>)}
+        {details.output_id && (
+          <a
+            href={`/v1/sessions/${sessionId}/outputs/${details.output_id}`}
+            target="_blank"
+            rel="noreferrer"
+            className="link"
+          >
+            Open the whole output
+          </a>
+        )}
+      </p>
+    </>
+  );
+}

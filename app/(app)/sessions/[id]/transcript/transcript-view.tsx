@@ -1,0 +1,96 @@
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
+import { Button, IconButton } from "@/app/ui/button";
+import { cn } from "@/app/ui/cn";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { useHydrated } from "@/app/ui/use-hydrated";
+import type { Transcript } from "@/lib/protocol/transcript";
+import { startsTurn } from "@/lib/protocol/transcript-items";
+import { UserMessage } from "./messages";
+import { Row } from "./row";
+import { TurnActions } from "./turn-actions";
+import { useFollow } from "./use-follow";
+
+/** Loads by itself as it scrolls into view. */
+function EarlierTurns({ load }: { load(): Promise<void> }): ReactNode {
+  const { run, pending, error } = useAction({ refresh: false });
+  const button = useRef<HTMLButtonElement>(null);
+  const onSeen = useEffectEvent(() => pending || run(load));
+  useEffect(() => {
+    const seen = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && onSeen());
+    if (button.current) seen.observe(button.current);
+    return () => seen.disconnect();
+  }, []);
+
+  return (
+    <>
+      <Button
+        ref={button}
+        variant="ghost"
+        size="sm"
+        pending={pending}
+        onClick={() => run(load)}
+        className="self-center"
+      >
+        Show earlier messages
+      </Button>
+      <ErrorNotice error={error} />
+    </>
+  );
+}
+
+interface TranscriptViewProps {
+  transcript: Transcript;
+  fetchEarlier(): Promise<() => void>;
+}
+
+export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps): ReactNode {
+  const { items, unread, run, hasEarlier } = transcript;
+  const { isOwner } = useChat();
+  const hydrated = useHydrated();
+  const { scroller, away, toEnd, keepingPlace } = useFollow(hydrated);
+  const lastTurn = items.findLastIndex(startsTurn);
+
+  const lastSent = unread.at(-1)?.key ?? items.findLast(({ kind }) => kind === "user")?.key;
+  useEffect(() => {
+    if (isOwner && lastSent && !location.hash) toEnd();
+  }, [isOwner, lastSent, toEnd]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      {/* A reversed column starts at its end, which shows the right part of the page before any script has run. */}
+      <div
+        ref={scroller}
+        className={cn("relative flex h-full overflow-y-auto", hydrated ? "flex-col" : "flex-col-reverse")}
+      >
+        <div
+          role="log"
+          aria-label="Conversation"
+          aria-busy={items.some((item) => item.kind === "assistant" && item.status === "streaming")}
+          className="mx-auto mb-auto flex w-full max-w-3xl shrink-0 flex-col gap-3 px-4 pt-6 pb-4 sm:px-6"
+        >
+          {hasEarlier && <EarlierTurns load={async () => keepingPlace(await fetchEarlier())} />}
+          {items.length === 0 && !hasEarlier && <p className="mt-[20dvh] text-center text-muted">No messages yet.</p>}
+          {items.map((item) => (
+            <Row key={item.key} item={item} />
+          ))}
+          {unread.map((item) => (
+            <UserMessage key={item.key} item={item} note="The agent reads this at its next step" />
+          ))}
+          {isOwner && !run && lastTurn !== -1 && <TurnActions turn={items.slice(lastTurn)} />}
+        </div>
+      </div>
+      {away && (
+        <IconButton
+          icon={ArrowDown}
+          label="Go to the end"
+          variant="secondary"
+          onClick={toEnd}
+          className="absolute bottom-2 left-1/2 -translate-x-1/2 rounded-full shadow-float"
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import { useRouter } from "next/navigation";
+import { useCallback, useEffect, useRef, useState } from "react";
+import { useActivity } from "@/app/(app)/shell/activity";
+import { titleOf } from "@/app/(app)/shell/session-pages";
+import { type Connection, useStream } from "@/app/live/use-stream";
+import { api } from "@/app/ui/api";
+import type { SessionEvent } from "@/lib/protocol/events";
+import type { Session } from "@/lib/protocol/sessions";
+import { applyEvents, type Transcript, type TranscriptPage } from "@/lib/protocol/transcript";
+
+/** Twenty renders a second read as smooth, and leave the rest of the time for typing and scrolling. */
+const BATCH_MS = 50;
+
+export interface LiveSession {
+  session: Session;
+  transcript: Transcript;
+  connection: Connection;
+  /** Resolves to a function that adds the turns, so that the caller can keep its place while they appear. */
+  fetchEarlier(): Promise<() => void>;
+}
+
+export function useLiveSession(initialSession: Session, initialTranscript: Transcript): LiveSession {
+  const router = useRouter();
+  const { id } = initialSession;
+  const [transcript, setTranscript] = useState(initialTranscript);
+  const [changes, setChanges] = useState<Partial<Session>>({});
+  const received = useRef({ lastId: initialTranscript.lastEventId, batch: [] as SessionEvent[] });
+
+  function flush(): void {
+    const events = received.current.batch.splice(0);
+    setTranscript((known) => applyEvents(known, events));
+    for (const { type, data } of events) {
+      if (type !== "session.updated") continue;
+      const values = Object.fromEntries(Object.entries(data.changes).map(([key, { to }]) => [key, to]));
+      setChanges((known) => ({ ...known, ...values }));
+      if (data.changes.reasoning) router.refresh();
+    }
+  }
+
+  const connection = useStream({
+    url: () => `/v1/sessions/${id}/events?after=${received.current.lastId}`,
+    onFrame(frame) {
+      const event = { id: Number(frame.id), type: frame.event, data: JSON.parse(frame.data) } as SessionEvent;
+      received.current.lastId = event.id;
+      if (received.current.batch.push(event) === 1) setTimeout(flush, BATCH_MS);
+    },
+  });
+
+  // The owner's list also knows of changes that leave no event; someone reading a shared session has only the events.
+  const listed = useActivity().sessions.find((other) => other.id === id);
+  const session = listed ?? { ...initialSession, ...changes };
+  const title = titleOf(session);
+  useEffect(() => {
+    document.title = `${title} · Holdpoint`;
+  }, [title]);
+
+  const firstEventId = transcript.items[0]?.eventId ?? transcript.lastEventId;
+  const fetchEarlier = useCallback(async () => {
+    const page = await api<TranscriptPage>("GET", `/v1/sessions/${id}/transcript?before=${firstEventId}`);
+    return () => setTranscript((known) => ({ ...known, ...page, items: [...page.items, ...known.items] }));
+  }, [id, firstEventId]);
+
+  return { session, transcript, connection, fetchEarlier };
+}

@@ -1,0 +1,84 @@
+"use client";
+
+import { createContext, type ReactNode, use, useRef, useState } from "react";
+import { useStream } from "@/app/live/use-stream";
+import type { Session } from "@/lib/protocol/sessions";
+import { fetchSessions, mergeSessions, type SessionPage } from "./session-pages";
+import { useAttention } from "./use-attention";
+
+interface Activity {
+  sessions: Session[];
+  sharedSessions: Session[];
+  /** A new object each time the inbox may have changed, even if its count has not. */
+  inbox: { count: number };
+  loadMore: (() => Promise<void>) | null;
+  put(session: Session): void;
+  remove(id: string): void;
+}
+
+const ActivityContext = createContext<Activity | null>(null);
+
+export function useActivity(): Activity {
+  const activity = use(ActivityContext);
+  if (!activity) throw new Error("useActivity needs an ActivityProvider.");
+  return activity;
+}
+
+interface ActivityProviderProps {
+  initialPage: SessionPage;
+  initialInboxCount: number;
+  children: ReactNode;
+}
+
+/** Keeps a person's session list and inbox count current, on whatever page they are. */
+export function ActivityProvider({ initialPage, initialInboxCount, children }: ActivityProviderProps): ReactNode {
+  const [sessions, setSessions] = useState(initialPage.sessions);
+  const [cursor, setCursor] = useState(initialPage.next_cursor);
+  const [sharedSessions, setSharedSessions] = useState<Session[]>([]);
+  const [inbox, setInbox] = useState({ count: initialInboxCount });
+  const heardOf = useRef(new Set<string>());
+
+  const put = (session: Session): void => setSessions((known) => mergeSessions(known, [session]));
+  const remove = (id: string): void => setSessions((known) => known.filter((session) => session.id !== id));
+
+  /** The stream has no replay, so each connection starts from a fresh list. What it says meanwhile is newer. */
+  async function catchUp(): Promise<void> {
+    const live = new Set<string>();
+    heardOf.current = live;
+    const [own, shared] = await Promise.all([fetchSessions(), fetchSessions({ shared: "true" })]);
+    const unheard = own.sessions.filter(({ id }) => !live.has(id));
+    setSessions((known) =>
+      mergeSessions(
+        known.filter(({ id }) => live.has(id)),
+        unheard,
+      ),
+    );
+    setCursor(own.next_cursor);
+    setSharedSessions(shared.sessions);
+  }
+
+  useStream({
+    url: () => "/v1/activity",
+    // If this fails, so will the stream, whose next connection tries again.
+    onOpen: () => void catchUp().catch(() => {}),
+    onFrame({ event, data }) {
+      const payload = JSON.parse(data);
+      if (event === "inbox") return setInbox(payload);
+      heardOf.current.add(payload.id);
+      if (event === "session") put(payload);
+      if (event === "session.deleted") remove(payload.id);
+    },
+  });
+  useAttention(sessions, inbox.count);
+
+  async function loadAfter(after: string): Promise<void> {
+    const page = await fetchSessions({ cursor: after });
+    setSessions((known) => mergeSessions(known, page.sessions));
+    setCursor(page.next_cursor);
+  }
+  const loadMore = cursor ? () => loadAfter(cursor) : null;
+
+  return (
+    <ActivityContext value={{ sessions, sharedSessions, inbox, loadMore, put, remove }}>{children}</ActivityContext>
+  );
+}

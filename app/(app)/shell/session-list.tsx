@@ -1,0 +1,117 @@
+import { Search } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { messageOf } from "@/app/ui/api";
+import { Button } from "@/app/ui/button";
+import { useAction } from "@/app/ui/use-action";
+import { useHydrated } from "@/app/ui/use-hydrated";
+import type { Session } from "@/lib/protocol/sessions";
+import { useActivity } from "./activity";
+import { SessionLink } from "./session-link";
+import { fetchSessions } from "./session-pages";
+
+const TYPING_PAUSE_MS = 200;
+
+const PERIODS = [
+  { label: "Today", daysAgo: 0 },
+  { label: "Yesterday", daysAgo: 1 },
+  { label: "Past week", daysAgo: 7 },
+  { label: "Past month", daysAgo: 30 },
+];
+
+function periodOf(session: Session): string {
+  const midnight = (daysAgo: number): number => new Date(new Date().setHours(-24 * daysAgo, 0, 0, 0)).getTime();
+  return PERIODS.find(({ daysAgo }) => Date.parse(session.updated_at) >= midnight(daysAgo))?.label ?? "Older";
+}
+
+function Group({ label, sessions, own = true }: { label: string; sessions: Session[]; own?: boolean }): ReactNode {
+  if (sessions.length === 0) return null;
+  return (
+    <div>
+      <p className="px-2.5 pt-4 pb-1 text-xs font-medium text-muted">{label}</p>
+      <ul aria-label={label} className="flex flex-col gap-px">
+        {sessions.map((session) => (
+          <SessionLink key={session.id} session={session} own={own} />
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Remark({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p role="status" className="px-2.5 pt-4 text-[0.8125rem] text-muted">
+      {children}
+    </p>
+  );
+}
+
+function SearchResults({ query }: { query: string }): ReactNode {
+  const { sessions } = useActivity();
+  const [found, setFound] = useState<Session[] | { error: string } | null>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a rename or a deletion changes the results too
+  useEffect(() => {
+    let current = true;
+    const timer = setTimeout(async () => {
+      const result = await fetchSessions({ q: query }).then(
+        (page) => page.sessions,
+        (error) => ({ error: messageOf(error) }),
+      );
+      if (current) setFound(result);
+    }, TYPING_PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [query, sessions]);
+
+  if (!found) return <Remark>Searching…</Remark>;
+  if ("error" in found) return <Remark>{found.error}</Remark>;
+  if (found.length === 0) return <Remark>No title or message matches.</Remark>;
+  return <Group label="Results" sessions={found} />;
+}
+
+function ByDate(): ReactNode {
+  const { sessions, sharedSessions, loadMore } = useActivity();
+  const { run, pending, error } = useAction({ refresh: false });
+  // Only the browser knows when the reader's day began.
+  const labelOf = useHydrated() ? periodOf : () => "Recent";
+  const labels = sessions.map(labelOf);
+  return (
+    <>
+      {sessions.length === 0 && <Remark>Your sessions will be listed here.</Remark>}
+      {[...new Set(labels)].map((label) => (
+        <Group key={label} label={label} sessions={sessions.filter((_, index) => labels[index] === label)} />
+      ))}
+      {loadMore && (
+        <Button variant="ghost" size="sm" pending={pending} onClick={() => run(loadMore)} className="mt-1 w-full">
+          Show older sessions
+        </Button>
+      )}
+      {error && <Remark>{error}</Remark>}
+      <Group label="Shared with the team" sessions={sharedSessions} own={false} />
+    </>
+  );
+}
+
+export function SessionList(): ReactNode {
+  const [query, setQuery] = useState("");
+  return (
+    <>
+      <div className="relative mx-2 mt-3">
+        <Search aria-hidden className="pointer-events-none absolute inset-y-0 left-2.5 my-auto size-4 text-muted" />
+        <input
+          type="search"
+          aria-label="Search sessions"
+          placeholder="Search sessions"
+          maxLength={500}
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+          className="h-8 w-full rounded-lg border bg-canvas pr-2 pl-9 -outline-offset-1 placeholder:text-muted pointer-coarse:h-10 pointer-coarse:text-base"
+        />
+      </div>
+      <div className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-3">
+        {query.trim() ? <SearchResults query={query.trim()} /> : <ByDate />}
+      </div>
+    </>
+  );
+}

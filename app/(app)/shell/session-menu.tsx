@@ -1,0 +1,67 @@
+import { Pencil, Trash2 } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { FormDialog } from "@/app/ui/dialog";
+import { Field, Input } from "@/app/ui/field";
+import { Menu, MenuItem } from "@/app/ui/menu";
+import type { Session } from "@/lib/protocol/sessions";
+import { useActivity } from "./activity";
+import { titleOf } from "./session-pages";
+
+interface SessionMenuProps {
+  session: Session;
+  trigger: ReactElement;
+  /** More items, between Rename and Delete. */
+  children?: ReactNode;
+}
+
+export function SessionMenu({ session, trigger, children }: SessionMenuProps): ReactNode {
+  const router = useRouter();
+  const isOpen = usePathname() === `/sessions/${session.id}`;
+  const { put, remove } = useActivity();
+  const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const path = `/v1/sessions/${session.id}`;
+  const common = { refresh: false, onClose: () => setDialog(null) };
+
+  async function rename(form: FormData): Promise<void> {
+    put(await api<Session>("PATCH", path, { title: form.get("title") }));
+  }
+
+  async function destroy(): Promise<void> {
+    await api("DELETE", path);
+    remove(session.id);
+    if (isOpen) router.replace("/");
+  }
+
+  return (
+    <>
+      <Menu trigger={trigger}>
+        <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
+          Rename
+        </MenuItem>
+        {children}
+        <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+          Delete
+        </MenuItem>
+      </Menu>
+      {dialog === "rename" && (
+        <FormDialog {...common} title="Rename session" submitLabel="Rename" onSubmit={rename}>
+          <Field label="Title">
+            <Input name="title" required maxLength={300} defaultValue={session.title ?? ""} />
+          </Field>
+        </FormDialog>
+      )}
+      {dialog === "delete" && (
+        <FormDialog
+          {...common}
+          danger
+          title={`Delete “${titleOf(session)}”?`}
+          description="Its run stops, and its messages, files and private workspace are removed for good. Entries in the audit log stay."
+          submitLabel="Delete"
+          onSubmit={destroy}
+        />
+      )}
+    </>
+  );
+}

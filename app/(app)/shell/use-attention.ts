@@ -1,0 +1,65 @@
+import { useRouter } from "next/navigation";
+import { useEffect, useRef } from "react";
+import { useStanding } from "@/app/live/tab-standing";
+import type { Session } from "@/lib/protocol/sessions";
+import { titleOf } from "./session-pages";
+
+const MARK = "● ";
+const NOTIFY_KEY = "holdpoint:notify";
+
+export function notificationsAreOn(): boolean {
+  return "Notification" in window && Notification.permission === "granted" && localStorage.getItem(NOTIFY_KEY) === "on";
+}
+
+/** Resolves to whether they are now on: the browser has the last word. */
+export async function turnNotifications(on: boolean): Promise<boolean> {
+  localStorage.setItem(NOTIFY_KEY, on ? "on" : "off");
+  if (on && "Notification" in window) await Notification.requestPermission();
+  return notificationsAreOn();
+}
+
+function useTitleMark(marked: boolean): void {
+  useEffect(() => {
+    if (!marked) return;
+    const mark = (): void => {
+      if (!document.title.startsWith(MARK)) document.title = MARK + document.title;
+    };
+    // The page may retitle itself meanwhile, as when a session is given its name.
+    const retitled = new MutationObserver(mark);
+    retitled.observe(document.head, { subtree: true, childList: true, characterData: true });
+    mark();
+    return () => {
+      retitled.disconnect();
+      document.title = document.title.replace(MARK, "");
+    };
+  }, [marked]);
+}
+
+/** Calls a person back to a hidden tab when something waits for them. */
+export function useAttention(sessions: Session[], inboxCount: number): void {
+  const router = useRouter();
+  const hidden = useStanding() === "hidden";
+  useTitleMark(hidden && (inboxCount > 0 || sessions.some(({ status }) => status === "waiting")));
+
+  const before = useRef({ sessions, inboxCount });
+  useEffect(() => {
+    const known = before.current;
+    before.current = { sessions, inboxCount };
+    const waited = (id: string): boolean => known.sessions.some((old) => old.id === id && old.status === "waiting");
+    const session = sessions.find(({ id, status }) => status === "waiting" && !waited(id));
+    if (!hidden || !(session || inboxCount > known.inboxCount) || !notificationsAreOn()) return;
+    try {
+      // The tag makes every tab's notification one and the same.
+      const notification = new Notification("Holdpoint is waiting for you", {
+        body: session ? titleOf(session) : "An approval is in your inbox.",
+        tag: "holdpoint-waiting",
+      });
+      notification.onclick = () => {
+        window.focus();
+        router.push(session ? `/sessions/${session.id}` : "/inbox");
+      };
+    } catch {
+      // Chrome on Android notifies only from a service worker; the mark in the title remains.
+    }
+  }, [sessions, inboxCount, hidden, router]);
+}

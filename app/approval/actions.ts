@@ -1,0 +1,41 @@
+"use server";
+
+import { z } from "zod";
+import { currentActor } from "@/app/current-actor";
+import {
+  type AnswerResult,
+  type DecisionBody,
+  type DecisionResult,
+  decisionBody,
+  type QuestionResponse,
+  responseSchema,
+} from "@/lib/protocol/approvals";
+import { type Actor, idSchema } from "@/lib/protocol/common";
+import { type ErrorBody, notFound, parseInput } from "@/lib/protocol/errors";
+import { answerQuestion, decideApproval } from "@/lib/services/approvals";
+import { describeFailure } from "@/lib/services/failures";
+
+/** A refusal is a value, because Next hides the message of an error thrown by an action. */
+export type Reply<T> = { result: T } | { error: ErrorBody };
+
+async function reply<T>(ids: string[], work: (actor: Actor) => Promise<T>): Promise<Reply<T>> {
+  const actor = await currentActor();
+  try {
+    if (!z.array(idSchema).safeParse(ids).success) throw notFound("request");
+    return { result: await work(actor) };
+  } catch (error) {
+    return { error: describeFailure(error) };
+  }
+}
+
+export async function decide(runId: string, approvalId: string, body: DecisionBody): Promise<Reply<DecisionResult>> {
+  return reply([runId, approvalId], (actor) =>
+    decideApproval(actor, runId, approvalId, parseInput(decisionBody, body)),
+  );
+}
+
+export async function answer(runId: string, clarifyId: string, text: QuestionResponse): Promise<Reply<AnswerResult>> {
+  return reply([runId, clarifyId], (actor) =>
+    answerQuestion(actor, runId, clarifyId, parseInput(responseSchema, text)),
+  );
+}

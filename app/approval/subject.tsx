@@ -1,0 +1,56 @@
+import { EyeOff, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { CodeBlock } from "@/app/ui/code";
+import { DiffView } from "@/app/ui/diff-view";
+import { hasHiddenText } from "@/app/ui/text-pieces";
+import type { ApprovalRequest } from "@/lib/protocol/approvals";
+import { RuleText } from "./rule-text";
+
+const PROMINENT = "[&_pre]:text-sm";
+
+function shellOptions({ run_in_background, timeout }: ApprovalRequest["arguments"]): string | undefined {
+  if (run_in_background) return "Keeps running in the background";
+  return typeof timeout === "number" ? `May run for ${timeout} s` : undefined;
+}
+
+/** All that will run or change, with nothing clipped and nothing invisible. */
+export function Subject({ request }: { request: ApprovalRequest }): ReactNode {
+  const { tool, command, diff, highlights } = request;
+  if (diff) return <DiffView diff={diff} title={command} />;
+  if (tool === "shell") {
+    // Picking out the whole command would pick out nothing.
+    const marks = highlights.filter(({ start, end }) => end - start < command.trim().length);
+    const options = shellOptions(request.arguments);
+    return <CodeBlock code={command} language="bash" marks={marks} title={options} reveal className={PROMINENT} />;
+  }
+  const values = Object.values(request.arguments);
+  if (values.length === 1 && values[0] === command) return <CodeBlock code={command} reveal className={PROMINENT} />;
+  return <CodeBlock code={JSON.stringify(request.arguments, null, 2)} language="json" title={tool} reveal />;
+}
+
+function Warning({ icon: Icon, children }: { icon: typeof EyeOff; children: ReactNode }): ReactNode {
+  return (
+    <p className="flex gap-2 font-medium text-danger">
+      <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
+      <span className="min-w-0 first-letter:uppercase">{children}</span>
+    </p>
+  );
+}
+
+/** Why a person is asked, gravest first. */
+export function Reasons({ request }: { request: ApprovalRequest }): ReactNode {
+  const { pattern_key, description, reason, rule, command } = request;
+  return (
+    <div className="flex flex-col gap-1.5 wrap-anywhere">
+      {pattern_key && <Warning icon={TriangleAlert}>{description}</Warning>}
+      {hasHiddenText(command) && <Warning icon={EyeOff}>It holds hidden characters, each marked above.</Warning>}
+      <p className="text-muted">{reason}</p>
+      {rule && !reason.includes(rule.pattern) && (
+        <p className="text-muted">
+          <RuleText rule={rule} />
+        </p>
+      )}
+      {rule?.note && !reason.includes(rule.note) && <p className="border-l-2 border-hold-line pl-3">{rule.note}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Clock, type LucideIcon } from "lucide-react";
+import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
+import { cn } from "@/app/ui/cn";
+import { formatDuration } from "@/app/ui/format";
+import { useNow } from "@/app/ui/time";
+
+/** Puts the keyboard on the first card that waits. It decides nothing. */
+export function focusWaitingCard(): void {
+  const card = document.querySelector<HTMLElement>("[data-waiting]");
+  card?.focus({ preventScroll: true });
+  card?.scrollIntoView({ block: "nearest" });
+}
+
+function TimeLeft({ until }: { until: string }): ReactNode {
+  const now = useNow(1000);
+  if (now === null) return null;
+  const left = Date.parse(until) - now;
+  return (
+    <span
+      title={`Expires ${new Date(until).toLocaleString()}`}
+      className={cn("flex items-center gap-1 text-xs tabular-nums", left < 60_000 && "font-medium text-danger")}
+    >
+      <Clock aria-hidden className="size-3.5" />
+      {left < 1000 ? "Expiring" : `${formatDuration(left - (left % 1000))} left`}
+    </span>
+  );
+}
+
+interface WaitingCardProps extends Omit<ComponentProps<"section">, "title"> {
+  gateId: string;
+  /** The name that screen readers give the card. */
+  label: string;
+  icon: LucideIcon;
+  title: ReactNode;
+  expiresAt: string;
+  danger?: boolean;
+}
+
+/** The frame of anything that holds a run until a person responds. It never takes focus from someone who is typing. */
+export function WaitingCard(props: WaitingCardProps): ReactNode {
+  const { gateId, label, icon: Icon, title, expiresAt, danger, children, ...rest } = props;
+  const card = useRef<HTMLElement>(null);
+  const id = `approval-${gateId}`;
+  useEffect(() => {
+    if (location.hash === `#${id}`) card.current?.focus();
+  }, [id]);
+
+  return (
+    <section
+      {...rest}
+      ref={card}
+      id={id}
+      aria-label={label}
+      tabIndex={-1}
+      data-waiting
+      className={cn(
+        "group/card scroll-my-6 overflow-hidden rounded-2xl border bg-surface shadow-float outline-offset-2",
+        danger ? "border-danger/50" : "border-hold-line",
+      )}
+    >
+      <div
+        className={cn(
+          "flex items-start gap-2.5 px-4 py-3",
+          danger ? "bg-danger-soft text-danger" : "bg-hold-soft text-hold",
+        )}
+      >
+        <Icon aria-hidden className="mt-0.5 size-[1.125rem] shrink-0" />
+        <h2 className="min-w-0 flex-1 text-[0.9375rem] font-semibold whitespace-pre-wrap text-ink wrap-anywhere">
+          {title}
+        </h2>
+        <span className="mt-[0.1875rem] shrink-0">
+          <TimeLeft until={expiresAt} />
+        </span>
+      </div>
+      <div className="flex flex-col gap-3 p-4">{children}</div>
+    </section>
+  );
+}

@@ -1,0 +1,86 @@
+import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { useEffect, useEffectEvent, useState } from "react";
+import { type Standing, useStanding } from "./tab-standing";
+
+export type Connection = "connected" | "reconnecting" | "gone";
+
+/** The server sends something at least every 15 s, so a longer silence is a dead connection. */
+const SILENCE_MS = 40_000;
+const GLANCE_MS = 1000;
+const PAUSE_MS: Record<Standing, number> = { front: 250, behind: 3000, hidden: 8000 };
+const LONGEST_BACKOFF_MS = 4000;
+
+interface Reader {
+  /** Asked at each attempt, so that it can name the last event seen. */
+  url(): string;
+  onOpen?(): void;
+  onFrame(frame: EventSourceMessage): void;
+}
+
+/** Reads until the stream ends, or for a moment if `glance`. Gives the HTTP status, or 0 if there was no answer. */
+async function read(reader: Reader, glance: boolean, stop: AbortSignal): Promise<number> {
+  const attempt = new AbortController();
+  const abort = (): void => attempt.abort();
+  stop.addEventListener("abort", abort, { signal: attempt.signal });
+  addEventListener("offline", abort, { signal: attempt.signal });
+  let deadline = setTimeout(abort, SILENCE_MS);
+  const allow = (ms: number): void => {
+    clearTimeout(deadline);
+    deadline = setTimeout(abort, ms);
+  };
+
+  let status = 0;
+  try {
+    const response = await fetch(reader.url(), { signal: attempt.signal, cache: "no-store" });
+    status = response.status;
+    if (!response.ok || !response.body) return status;
+    reader.onOpen?.();
+    if (glance) allow(GLANCE_MS);
+    const parser = createParser({ onEvent: reader.onFrame });
+    const chunks = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let chunk = await chunks.read(); !chunk.done; chunk = await chunks.read()) {
+      if (!glance) allow(SILENCE_MS);
+      parser.feed(chunk.value);
+    }
+  } catch {
+    // A dropped connection is expected: the next attempt resumes it.
+  } finally {
+    clearTimeout(deadline);
+    abort();
+  }
+  return status;
+}
+
+/** Follows a stream of server-sent events for as long as the component lives, through restarts and lost networks. */
+export function useStream(reader: Reader): Connection {
+  const standing = useStanding();
+  const [connection, setConnection] = useState<Connection>("connected");
+  const url = useEffectEvent(reader.url);
+  const onFrame = useEffectEvent(reader.onFrame);
+  const onOpen = useEffectEvent(() => {
+    setConnection("connected");
+    reader.onOpen?.();
+  });
+
+  useEffect(() => {
+    const stop = new AbortController();
+    let timer: ReturnType<typeof setTimeout>;
+    const follow = async (backoffMs: number): Promise<void> => {
+      const status = await read({ url, onOpen, onFrame }, standing !== "front", stop.signal);
+      if (stop.signal.aborted) return;
+      // The page itself sends a person who is signed out to the sign-in form, and back again afterwards.
+      if (status === 401) return location.reload();
+      if (status === 403 || status === 404) return setConnection("gone");
+      if (status !== 200) setConnection("reconnecting");
+      const nextBackoffMs = status === 200 ? 0 : Math.min(backoffMs * 2 + 250, LONGEST_BACKOFF_MS);
+      timer = setTimeout(follow, PAUSE_MS[standing] + nextBackoffMs, nextBackoffMs);
+    };
+    void follow(0);
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [standing]);
+
+  return connection;
+}

@@ -1,0 +1,30 @@
+import contentDisposition from "content-disposition";
+import { z } from "zod";
+import { route } from "@/app/v1/route-definition";
+import { earlierTurns, exportSession } from "@/lib/services/transcripts";
+
+export const exportRoutes = [
+  route(
+    "GET /v1/sessions/:id/export",
+    { summary: "Download a session as Markdown", produces: "text/markdown" },
+    async ({ actor, params }) => {
+      const { filename, markdown } = await exportSession(actor, params.id);
+      return new Response(markdown, {
+        headers: {
+          "Content-Type": "text/markdown; charset=utf-8",
+          "Content-Disposition": contentDisposition(filename),
+          "X-Content-Type-Options": "nosniff",
+        },
+      });
+    },
+  ),
+  route(
+    "GET /v1/sessions/:id/transcript",
+    {
+      summary: "The turns before an event, as the chat page shows them; scripts should read the events instead",
+      query: z.object({ before: z.coerce.number().int().min(0).default(Number.MAX_SAFE_INTEGER) }),
+      produces: "application/json",
+    },
+    async ({ actor, params, query }) => Response.json(await earlierTurns(actor, params.id, query.before)),
+  ),
+];

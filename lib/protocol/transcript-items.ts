@@ -1,0 +1,89 @@
+import type { ApprovalRequest, QuestionRequest, QuestionResponse } from "./approvals";
+import type { CallArguments, Person } from "./common";
+import type { Artifact, Attachment, CallDetails, CallStatus, EventPayload } from "./events";
+
+interface Placed {
+  key: string;
+  runId: string | null;
+  /** The event that first put the item in the transcript. */
+  eventId: number;
+}
+
+export interface UserItem extends Placed {
+  kind: "user";
+  text: string;
+  attachments: Attachment[];
+  /** Sent during a run, and not to start one. */
+  steering: boolean;
+}
+
+export interface AssistantItem extends Placed {
+  kind: "assistant";
+  text: string;
+  reasoning: string;
+  status: "streaming" | "complete" | "interrupted";
+}
+
+type Lapse = { status: "expired" | "cancelled" };
+
+export type ApprovalOutcome = Lapse | ({ status: "decided" } & Omit<EventPayload<"approval.decided">, "approval_id">);
+
+export interface ApprovalState {
+  request: ApprovalRequest;
+  agreed: Person[];
+  outcome: ApprovalOutcome | null;
+}
+
+export interface QuestionState {
+  request: QuestionRequest;
+  outcome: Lapse | { status: "answered"; response: QuestionResponse } | null;
+}
+
+export interface CallItem extends Placed {
+  kind: "call";
+  name: string;
+  arguments: CallArguments;
+  status: "waiting" | "running" | CallStatus;
+  /** What has streamed so far; once the call ends, what the model read. */
+  output: string;
+  durationMs: number | null;
+  details: CallDetails;
+  allowedBy: EventPayload<"tool.started">["allowed_by"] | null;
+  /** A call is asked about again when its file or the rules change while it waits. */
+  approvals: ApprovalState[];
+  question: QuestionState | null;
+}
+
+export interface ArtifactItem extends Placed {
+  kind: "artifact";
+  artifact: Artifact;
+}
+
+export interface ChangesItem extends Placed {
+  kind: "changes";
+  count: number;
+}
+
+export interface MarkerItem extends Placed {
+  kind: "marker";
+  topic: "setting" | "compaction" | "job" | "stop" | "restart" | EventPayload<"notice">["level"];
+  text: string;
+  /** The id of the person who stopped the run. */
+  by?: string;
+}
+
+export interface FailureItem extends Placed {
+  kind: "failure";
+  error: string;
+  code: string;
+}
+
+export type Item = UserItem | AssistantItem | CallItem | ArtifactItem | ChangesItem | MarkerItem | FailureItem;
+
+export function waitsForPerson(item: Item): item is CallItem {
+  return item.kind === "call" && [...item.approvals, item.question].some((gate) => gate && !gate.outcome);
+}
+
+export function startsTurn(item: Item): item is UserItem {
+  return item.kind === "user" && !item.steering;
+}

@@ -1,0 +1,62 @@
+import type { CallItem, Item } from "./transcript-items";
+import { describeAnswer, describeOutcome, subjectOf } from "./transcript-words";
+
+/** Text that must read as typed, on one line. */
+function literal(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&~|#]/g, "\\$&");
+}
+
+/** The fence is longer than any run of backticks inside it. */
+function fenced(text: string, language = "text"): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+function callBlocks(call: CallItem): string[] {
+  if (call.question) {
+    const { question } = call.question.request;
+    return [`**Question:** ${literal(question)}`, `**Answer:** ${literal(describeAnswer(call.question))}`];
+  }
+  const decisions = call.approvals.map(({ outcome }) => {
+    const comment = outcome?.status === "decided" && outcome.comment ? `: ${outcome.comment}` : "";
+    return `> ${literal(outcome ? describeOutcome(outcome) + comment : "Waiting for a decision")}`;
+  });
+  const subject = subjectOf(call.arguments) || JSON.stringify(call.arguments, null, 2);
+  return [
+    `**Tool ${literal(call.name)}** (${call.status})`,
+    fenced(subject, call.name === "shell" ? "bash" : "text"),
+    ...decisions,
+    call.details.diff ? fenced(call.details.diff, "diff") : call.output && fenced(call.output),
+  ];
+}
+
+function blocksOf(item: Item, ownerName: string): string[] {
+  switch (item.kind) {
+    case "user": {
+      const uploads = item.attachments.map(({ filename }) => `Uploaded ${literal(filename)}`);
+      return [`## ${literal(ownerName)}`, item.text, ...uploads, "## Agent"];
+    }
+    case "assistant":
+      return [
+        item.reasoning && `> **Reasoning**\n>\n${item.reasoning.replace(/^/gm, "> ")}`,
+        item.text,
+        item.text && item.status === "interrupted" ? "*This message was cut short.*" : "",
+      ];
+    case "call":
+      return callBlocks(item);
+    case "artifact":
+      return [`**Attached** ${literal(item.artifact.filename)} (${item.artifact.byte_size} bytes)`];
+    case "changes":
+      return [`*Files changed: ${item.count}*`];
+    case "marker":
+      return [`*${literal(item.text.trim())}*`];
+    case "failure":
+      return [`**The run failed:** ${literal(item.error)}`];
+  }
+}
+
+export function toMarkdown(title: string, ownerName: string, items: Item[]): string {
+  const blocks = [`# ${literal(title)}`, ...items.flatMap((item) => blocksOf(item, ownerName))];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

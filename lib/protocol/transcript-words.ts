@@ -1,0 +1,72 @@
+import { type Decision, isDenial } from "./approvals";
+import type { CallArguments } from "./common";
+import type { EventPayload, SessionEvent } from "./events";
+import type { ApprovalOutcome, MarkerItem, QuestionState } from "./transcript-items";
+
+const REMEMBERED: Partial<Record<Decision, string>> = {
+  session: " for this session",
+  always_command: " and saved as a rule",
+  always_prefix: " and saved as a rule",
+  deny_always: " and saved as a rule",
+};
+
+export function describeOutcome(outcome: ApprovalOutcome, viewerId?: string): string {
+  if (outcome.status !== "decided") {
+    return outcome.status === "expired" ? "Expired with no decision, so it was denied" : "Cancelled before a decision";
+  }
+  const verb = isDenial(outcome.decision) ? "Denied" : outcome.arguments ? "Edited and approved" : "Approved";
+  if (!outcome.decided_by) return `${verb} by a change of rules or mode`;
+  const who = outcome.decided_by === viewerId ? "you" : outcome.decided_by_name;
+  return `${verb} by ${who}${REMEMBERED[outcome.decision] ?? ""}`;
+}
+
+export function describeAnswer({ outcome }: QuestionState): string {
+  if (outcome?.status === "answered") return [outcome.response].flat().join(", ");
+  return outcome?.status === "cancelled" ? "Cancelled before an answer" : "No answer";
+}
+
+const SUBJECT_KEYS = ["command", "pattern", "file_path", "url", "host", "question", "id"];
+
+/** The one argument that tells a reader what a call was about. */
+export function subjectOf(args: CallArguments): string {
+  return SUBJECT_KEYS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
+}
+
+function describeSettings(changes: EventPayload<"session.updated">["changes"]): string {
+  const names = { mode: "Mode", model: "Model", effort: "Reasoning effort" };
+  return Object.entries(names)
+    .flatMap(([key, name]) => (changes[key] ? `${name} changed to ${changes[key].to ?? "the default"}` : []))
+    .join(". ");
+}
+
+/** The line that an event leaves between messages, if it leaves one. */
+export function markerFor({ type, data }: SessionEvent): Pick<MarkerItem, "topic" | "text" | "by"> | undefined {
+  switch (type) {
+    case "notice":
+      return { topic: data.level, text: data.text };
+    case "session.updated": {
+      const text = describeSettings(data.changes);
+      return text ? { topic: "setting", text } : undefined;
+    }
+    case "compaction.finished": {
+      const [before, after] = [data.tokens_before, data.tokens_after].map((tokens) => tokens.toLocaleString("en"));
+      return { topic: "compaction", text: `Earlier messages summarised for the model: ${before} to ${after} tokens` };
+    }
+    case "job.enqueued":
+      return { topic: "job", text: `Background job started: ${data.command ?? data.type}` };
+    case "job.finished": {
+      const exit = typeof data.exit_code === "number" ? `, exit status ${data.exit_code}` : "";
+      return { topic: "job", text: `Background job ended: ${data.status}${exit}` };
+    }
+    case "run.interrupted":
+      return { topic: "restart", text: "Interrupted by a server restart" };
+    case "run.resumed":
+      return { topic: "restart", text: "Resumed" };
+    case "run.stopped":
+      return data.reason === "user"
+        ? { topic: "stop", text: `Stopped by ${data.stopped_by?.name ?? "request"}`, by: data.stopped_by?.id }
+        : { topic: "restart", text: "Stopped by the server" };
+    default:
+      return undefined;
+  }
+}

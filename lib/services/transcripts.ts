@@ -1,0 +1,41 @@
+import type { Actor } from "@/lib/protocol/common";
+import {
+  applyEvents,
+  EMPTY_TRANSCRIPT,
+  lastTurns,
+  type Transcript,
+  type TranscriptPage,
+} from "@/lib/protocol/transcript";
+import { toMarkdown } from "@/lib/protocol/transcript-markdown";
+import { getSession } from "./sessions";
+import { sessionEvents } from "./streams";
+
+const PAGE_ITEMS = 30;
+
+async function wholeTranscript(actor: Actor, sessionId: string): Promise<Transcript> {
+  return applyEvents(EMPTY_TRANSCRIPT, await sessionEvents(actor, sessionId));
+}
+
+/** The session as it stands, with only its last turns, so that a long one opens as fast as a short one. */
+export async function latestTranscript(actor: Actor, sessionId: string): Promise<Transcript> {
+  const transcript = await wholeTranscript(actor, sessionId);
+  return { ...transcript, ...lastTurns(transcript.items, PAGE_ITEMS) };
+}
+
+export async function earlierTurns(actor: Actor, sessionId: string, beforeEventId: number): Promise<TranscriptPage> {
+  const { items } = await wholeTranscript(actor, sessionId);
+  return lastTurns(
+    items.filter(({ eventId }) => eventId < beforeEventId),
+    2 * PAGE_ITEMS,
+  );
+}
+
+export async function exportSession(actor: Actor, sessionId: string): Promise<{ filename: string; markdown: string }> {
+  const { title, owner } = await getSession(actor, sessionId);
+  const { items } = await wholeTranscript(actor, sessionId);
+  const name = title?.replace(/[\p{C}\\/:*?"<>|]+/gu, " ").trim() || "Session";
+  return {
+    filename: `${Array.from(name).slice(0, 60).join("")}.md`,
+    markdown: toMarkdown(title ?? "Session", owner.name, items),
+  };
+}
