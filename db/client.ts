@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
@@ -40,6 +41,20 @@ export function isDatabaseAway(error: unknown): boolean {
 
 function isMissingSocket(error: unknown): boolean {
   return error instanceof Error && (error.message.includes(".s.PGSQL") || isMissingSocket(error.cause));
+}
+
+const AWAY_RETRY_MS = 250;
+
+/** Waits out a database that is away. A commit whose answer was lost is made again, so `work` must bear repeating. */
+export async function untilAnswered<T>(work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isDatabaseAway(error)) throw error;
+      await sleep(AWAY_RETRY_MS);
+    }
+  }
 }
 
 export function isUniqueViolation(error: unknown): boolean {

@@ -1,12 +1,11 @@
 import { type Actor, idSchema } from "@/lib/protocol/common";
-import { AppError, parseInput, STATUS_OF_CODE } from "@/lib/protocol/errors";
+import { AppError, parseInput } from "@/lib/protocol/errors";
 import { authenticate } from "@/lib/services/authenticate";
-import { describeFailure } from "@/lib/services/failures";
 import { readJson } from "./read-json";
+import { errorResponse, PRIVATE } from "./responses";
 import type { Route } from "./route-definition";
 import { ROUTES } from "./route-table";
 
-const PRIVATE = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };
 const TABLE = ROUTES.map((route) => ({ route, pattern: route.path.split("/") }));
 
 function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } | undefined {
@@ -51,12 +50,6 @@ export async function handleApi(request: Request): Promise<Response> {
     await response.body?.cancel();
     return new Response(null, response);
   } catch (cause) {
-    const error = describeFailure(cause);
-    const headers = {
-      ...PRIVATE,
-      ...(error.code === "unauthorized" && { "WWW-Authenticate": "Bearer" }),
-      ...(error.code === "unavailable" && { "Retry-After": "1" }),
-    };
-    return Response.json({ error }, { status: STATUS_OF_CODE[error.code], headers });
+    return errorResponse(cause);
   }
 }

@@ -1,5 +1,5 @@
 import { PlainError } from "@/lib/base/plain-error";
-import type { Workspace } from "@/lib/files/workspace";
+import type { Circumstances } from "@/lib/gate/policy-context";
 import type { FileChange, PlannedFiles, Tool } from "@/lib/tools/tool";
 
 interface PlannedCall {
@@ -12,7 +12,7 @@ export class ChangePlan {
   readonly #files: PlannedFiles = new Map();
   #unapplied: PlannedCall[] = [];
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly circumstances: Circumstances) {}
 
   add(call: PlannedCall): void {
     if (call.tool.preview) this.#unapplied.push(call);
@@ -21,13 +21,14 @@ export class ChangePlan {
   /** `call` is the one added last. Null when it changes no file; a PlainError when its change does not apply. */
   async changeOf(call: PlannedCall): Promise<FileChange | null> {
     if (!call.tool.preview) return null;
+    const { workspace, policy } = this.circumstances;
     const earlier = this.#unapplied.slice(0, -1);
     this.#unapplied = [];
     for (const { tool, args } of earlier) {
-      await tool.preview?.(args, this.workspace, this.#files).catch((error: unknown) => {
+      await tool.preview?.(args, workspace, this.#files, policy).catch((error: unknown) => {
         if (!(error instanceof PlainError)) throw error;
       });
     }
-    return call.tool.preview(call.args, this.workspace, this.#files);
+    return call.tool.preview(call.args, workspace, this.#files, policy);
   }
 }

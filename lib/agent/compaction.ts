@@ -8,6 +8,7 @@ import { withLease } from "@/lib/runs/lease";
 import type { MessageRow } from "@/lib/runs/messages";
 import { emit, plusUsage, updateRun, usageOf } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
+import { recordUsage } from "@/lib/team/token-usage";
 import { type Conversation, type Exchange, historyOf, itemsOf, requestText } from "./conversation";
 import { summarise } from "./summarise";
 import { clip, historyTokens } from "./tokens";
@@ -53,6 +54,7 @@ export async function compact(
     await held.tx.update(messages).set({ summary }).where(eq(messages.id, last.id));
     await updateSession(held.tx, held.session, { contextTokens: 0 });
     await updateRun(held, plusUsage(held.run, written.usage));
+    await recordUsage(held.tx, held.run, written.usage);
     emit(held, "compaction.finished", { tokens_before: tokens, tokens_after: after });
     emit(held, "usage.updated", {
       usage: usageOf(held.run),

@@ -1,17 +1,19 @@
-import { db } from "@/db/client";
+import { db, untilAnswered } from "@/db/client";
 import { calls } from "@/db/schema/sessions";
 import type { CancelReason } from "@/lib/base/cancel";
 import { log } from "@/lib/base/log";
-import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
+import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { keepUndoPoint } from "@/lib/files/undo-points";
-import { summarizeRule } from "@/lib/gate/open";
+import type { Workspace } from "@/lib/files/workspace";
 import { isAppError } from "@/lib/protocol/errors";
+import { summaryOf } from "@/lib/protocol/rules";
 import { type CallResult, type CallRow, finishCall, updateCall } from "@/lib/runs/calls";
 import { INTERRUPTED_NOTE } from "@/lib/runs/hand-on";
 import { LeaseLost, withLease } from "@/lib/runs/lease";
 import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
 import { resolveModel } from "@/lib/team/models";
+import { maskWorkspaceSecrets } from "@/lib/team/workspace-secrets";
 import { prepareWorkspace } from "@/lib/team/workspaces";
 import type { ToolContext, ToolResult } from "@/lib/tools/tool";
 import type { ClearedCall } from "./review";
@@ -42,7 +44,7 @@ export async function startCall(held: HeldRun, cleared: ClearedCall): Promise<St
   const allowed_by =
     byApproval && gate?.decidedBy
       ? { reason: `Approved by ${gate.decidedBy.name}.`, rule: null }
-      : { reason: verdict.reason, rule: summarizeRule(verdict.rule) };
+      : { reason: verdict.reason, rule: verdict.rule && summaryOf(verdict.rule) };
   emit(held, "tool.started", { call_id: call.id, name: call.name, arguments: call.arguments, allowed_by });
   return { ...cleared, grantedHosts, checkedAt: performance.now() };
 }
@@ -65,7 +67,7 @@ async function runTool(turn: Turn, snapshot: Snapshot, started: StartedCall): Pr
   const { call, tool, args, verdict } = started;
   await prepareWorkspace(snapshot.workspace, turn.cancel.signal);
   if (snapshot.settings.undo_points && FILE_CHANGING_TOOLS.includes(call.name) && !verdict.readOnly) {
-    await keepUndoPointOrWarn(turn, snapshot);
+    await keepUndoPoint(snapshot.workspace, call.runId, turn.cancel.signal);
   }
   const context = await contextFor(turn, snapshot, started);
   // This process may have been frozen since it marked the call, and the run stopped or taken over meanwhile.
@@ -73,16 +75,14 @@ async function runTool(turn: Turn, snapshot: Snapshot, started: StartedCall): Pr
     if (await withLease(turn.lease, async ({ run }) => run.stoppedBy)) turn.cancel.cancel("user");
   }
   turn.cancel.signal.throwIfAborted();
-  return tool.run(args, context);
+  return withoutSecrets(snapshot.workspace, await tool.run(args, context));
 }
 
-async function keepUndoPointOrWarn({ lease }: Turn, { workspace }: Snapshot): Promise<void> {
-  try {
-    await keepUndoPoint(workspace, lease.runId);
-  } catch (error) {
-    const text = `No undo point could be kept before this change: ${messageOf(error)}`;
-    await withLease(lease, async (held) => emit(held, "notice", { level: "warning", text }));
-  }
+/** A command masks its own output, but it may have written a secret into a file that another tool then reads. */
+async function withoutSecrets(workspace: Workspace, result: ToolResult): Promise<ToolResult> {
+  const mask = (text: string): Promise<string> => untilAnswered(() => maskWorkspaceSecrets(db(), workspace.id, text));
+  const diff = result.details?.diff && (await mask(result.details.diff));
+  return { ...result, output: await mask(result.output), details: { ...result.details, diff } };
 }
 
 async function contextFor(
@@ -101,11 +101,12 @@ async function contextFor(
     settings: snapshot.settings,
     policy: snapshot.policy,
     verdict,
-    approved: byApproval || verdict.source === "rule",
+    approved: Boolean(gate?.decidedBy) || verdict.source === "rule",
     approvedBase: byApproval ? (gate?.base ?? null) : null,
     grantedHosts,
     response: gate?.response ?? null,
-    canSeeImages: call.name !== "shell" && (await resolveModel(db(), snapshot.run.model)).seesImages,
+    canSeeImages:
+      call.name !== "shell" && (await untilAnswered(() => resolveModel(db(), snapshot.run.model))).seesImages,
     cancel,
     progress: (chunk) =>
       live.add(lease, { type: "tool.progress", payload: { call_id: call.id, name: call.name, chunk } }),

@@ -1,7 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDatabaseAway } from "@/db/client";
 import { log } from "@/lib/base/log";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
+import { pauseUndoPoint } from "@/lib/files/undo-points";
+import type { Workspace } from "@/lib/files/workspace";
 import { countChangedFiles, type Ending, endRun } from "@/lib/gate/end-run";
 import { circumstancesOf } from "@/lib/gate/policy-context";
 import { settleRun } from "@/lib/gate/settle";
@@ -20,39 +21,43 @@ import { takeStep } from "./step";
 import { RunFailure, type Snapshot, type Turn } from "./turn";
 
 const MOST_INTERRUPTIONS = 3;
-const AWAY_RETRY_MS = 250;
 
 type Next =
   | { kind: "step"; snapshot: Snapshot }
   | { kind: "call"; snapshot: Snapshot; started: StartedCall }
   | { kind: "end"; session: SessionRow; ending: Ending }
+  | { kind: "pause undo"; workspace: Workspace }
   | { kind: "look again" | "parked" | "handed on" };
 
 /**
- * Advances a run until it ends, needs a person or must change workers. Nothing is carried from one pass to the next:
- * each reads the rows afresh, so resuming after a wait or a crash is the same as going round again.
+ * Advances a run until it ends, needs a person or must change workers. Each pass
+ * reads the rows afresh, so resuming after a wait or a crash is the same as going round again.
  */
 export async function advanceRun(turn: Turn): Promise<void> {
   let failure: Ending | null = null;
+  let mustPause = false;
   for (;;) {
     try {
-      const next = await withLease(turn.lease, (held) => chooseNext(held, turn, failure));
+      const next = await withLease(turn.lease, (held) => chooseNext(held, turn, failure, mustPause));
+      mustPause = next.kind === "call" || (mustPause && next.kind !== "pause undo");
       if (next.kind === "step") await takeStep(turn, next.snapshot);
       else if (next.kind === "call") await executeCall(turn, next.snapshot, next.started);
       else if (next.kind === "end" && (await finish(turn, next.session, next.ending))) return;
+      else if (next.kind === "pause undo") await pauseUndoPoint(next.workspace, turn.lease.runId);
       // A rule that was added while the gate was opening could not yet see it.
       else if (next.kind === "parked") return await settleRun(turn.lease.runId);
       else if (next.kind === "handed on") return;
     } catch (error) {
       if (error instanceof LeaseLost) return;
-      if (isDatabaseAway(error)) await sleep(AWAY_RETRY_MS);
-      else if (failure) throw error;
-      else failure = endingOf(error, turn);
+      // The next pass waits for the database, and then finds what is left to do.
+      if (isDatabaseAway(error)) continue;
+      if (failure) throw error;
+      failure = endingOf(error, turn);
     }
   }
 }
 
-async function chooseNext(held: HeldRun, turn: Turn, failure: Ending | null): Promise<Next> {
+async function chooseNext(held: HeldRun, turn: Turn, failure: Ending | null, mustPause: boolean): Promise<Next> {
   const { tx, run, session } = held;
   const end = (ending: Ending): Next => ({ kind: "end", session, ending });
   if (run.stoppedBy) return end({ status: "stopped", reason: "user" });
@@ -67,11 +72,14 @@ async function chooseNext(held: HeldRun, turn: Turn, failure: Ending | null): Pr
   }
 
   const [circumstances, open] = await Promise.all([circumstancesOf(tx, session, run.id), openCallsOf(held)]);
+  const { workspace } = circumstances;
   const snapshot = { ...circumstances, session, run };
   if (open.length > 0) {
     const first = await reviewCalls(held, circumstances, open);
     if (first === "finished") return { kind: "look again" };
     if (first !== "waiting") return { kind: "call", snapshot, started: await startCall(held, first) };
+    // What colleagues change in a shared folder during the wait is not this turn's doing.
+    if (mustPause && workspace.kind === "directory") return { kind: "pause undo", workspace };
     await parkRun(held);
     return { kind: "parked" };
   }

@@ -7,6 +7,7 @@ import { withLease } from "@/lib/runs/lease";
 import { completeMessage, type StreamedMessage } from "@/lib/runs/messages";
 import { emit, type HeldRun, plusUsage, updateRun, usageOf } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
+import { recordUsage } from "@/lib/team/token-usage";
 import { historyTokens, requestTokens } from "./tokens";
 import type { Snapshot, Turn } from "./turn";
 
@@ -106,6 +107,7 @@ async function recordStep(
       prunableSince: new Date(),
     }),
     updateSession(tx, session, { contextTokens: usage.total_tokens }),
+    recordUsage(tx, run, usage),
   ]);
   emit(held, "usage.updated", { usage: usageOf(run), context_tokens: usage.total_tokens, context_window: window });
   if (isAnswer && reply.truncated) {

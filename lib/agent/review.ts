@@ -1,12 +1,13 @@
 import { PlainError } from "@/lib/base/plain-error";
 import { abandonGate, isApproval, settleGate } from "@/lib/gate/close";
-import { openApproval, openQuestion, summarizeRule } from "@/lib/gate/open";
+import { openApproval, openQuestion } from "@/lib/gate/open";
 import { type Circumstances, judgeInWorkspace } from "@/lib/gate/policy-context";
 import { asksTheSamePeople } from "@/lib/gate/settle";
 import { describeCall } from "@/lib/policy/describe";
 import type { Verdict } from "@/lib/policy/types";
 import { isDenial } from "@/lib/protocol/approvals";
 import { describeIssues } from "@/lib/protocol/errors";
+import { summaryOf } from "@/lib/protocol/rules";
 import { type CallResult, type CallRow, finishCall, type GateRow, type OpenCall, updateCall } from "@/lib/runs/calls";
 import { INTERRUPTED_NOTE } from "@/lib/runs/hand-on";
 import type { HeldRun } from "@/lib/runs/runs";
@@ -38,7 +39,7 @@ export async function reviewCalls(
   circumstances: Circumstances,
   open: OpenCall[],
 ): Promise<ClearedCall | "waiting" | "finished"> {
-  const plan = new ChangePlan(circumstances.workspace);
+  const plan = new ChangePlan(circumstances);
   let first: ClearedCall | "waiting" | undefined;
   for (const entry of open) {
     const outcome = await reviewCall({ held, circumstances, plan, isFirst: first === undefined }, entry);
@@ -133,7 +134,7 @@ async function recordVerdict(held: HeldRun, { owner }: Circumstances, call: Call
   if (call.verdict === verdict.verdict) return;
   await updateCall(held, call, { verdict: verdict.verdict });
   const { sessionId, runId, userId, name: tool } = call;
-  const rule = summarizeRule(verdict.rule);
+  const rule = verdict.rule && summaryOf(verdict.rule);
   audit(held.tx, {
     actor: owner,
     action: "call.judged",

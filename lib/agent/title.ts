@@ -3,6 +3,7 @@ import { log } from "@/lib/base/log";
 import { complete } from "@/lib/model/complete";
 import type { ModelEndpoint } from "@/lib/model/types";
 import { changeSession, lockSession, type SessionRow, titleFrom } from "@/lib/runs/sessions";
+import { recordUsage } from "@/lib/team/token-usage";
 import type { Conversation } from "./conversation";
 import { clip } from "./tokens";
 
@@ -27,6 +28,7 @@ export async function nameSession(
     if (!title) return;
     await transaction(async (tx) => {
       const locked = await lockSession(tx, session.id);
+      if (reply.usage) await recordUsage(tx, { userId: session.userId, model: endpoint.id }, reply.usage);
       if (locked.titleIsDraft) await changeSession(tx, locked, { title, titleIsDraft: false });
     });
   } catch (error) {

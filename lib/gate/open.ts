@@ -5,10 +5,10 @@ import { users } from "@/db/schema/accounts";
 import { gates } from "@/db/schema/sessions";
 import { offeredChoices } from "@/lib/policy/choices";
 import { describeCall } from "@/lib/policy/describe";
-import type { PolicyRule, Verdict } from "@/lib/policy/types";
+import type { Verdict } from "@/lib/policy/types";
 import type { ApprovalRequest, QuestionRequest } from "@/lib/protocol/approvals";
 import type { Person } from "@/lib/protocol/common";
-import type { RuleSummary } from "@/lib/protocol/rules";
+import { summaryOf } from "@/lib/protocol/rules";
 import { type CallRow, updateCall } from "@/lib/runs/calls";
 import { emit, type HeldRun } from "@/lib/runs/runs";
 import { announce } from "@/lib/team/webhooks";
@@ -22,12 +22,6 @@ const QUESTIONS: Record<string, string> = {
   network: "Let the sandbox reach this host?",
 };
 const REVIEWERS_NAMED = 20;
-
-export function summarizeRule(rule: PolicyRule | null): RuleSummary | null {
-  if (!rule) return null;
-  const { action, tool, pattern, exact, scope, note } = rule;
-  return { action, tool, pattern, exact, scope, note };
-}
 
 function deadline({ settings }: Circumstances): string {
   return new Date(Date.now() + settings.approval_timeout_seconds * 1000).toISOString();
@@ -57,7 +51,7 @@ export async function openApproval(
     expires_at: deadline(circumstances),
     diff: change?.diff,
     reason: verdict.reason,
-    rule: summarizeRule(verdict.rule),
+    rule: verdict.rule && summaryOf(verdict.rule),
     admin_review: adminReview,
     highlights: verdict.highlights,
     waiting_for: reviewers > 0 ? await possibleReviewers(held, adminReview) : [],

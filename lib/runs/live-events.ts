@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import { isDatabaseAway, pool } from "@/db/client";
+import { pool, untilAnswered } from "@/db/client";
 import { CHANNELS } from "@/db/notifications";
 import { coalesce } from "@/lib/base/coalesce";
 import { log } from "@/lib/base/log";
@@ -18,7 +17,6 @@ interface Pending {
 }
 
 const LOCKED_RETRY_MS = 5;
-const AWAY_RETRY_MS = 250;
 /** Keeps a notification's list of sessions under its 8,000 bytes. */
 const SESSIONS_PER_NOTIFY = 200;
 
@@ -78,18 +76,12 @@ function extend(last: LiveEvent | undefined, next: LiveEvent): boolean {
 
 async function storeUntilAnswered(batch: [Lease, Pending][]): Promise<Set<string>> {
   const batchId = randomUUID();
-  while (batch.length > 0) {
-    try {
-      return await store(batch, batchId);
-    } catch (error) {
-      if (!isDatabaseAway(error)) {
-        log().error({ error }, "live events were dropped; their whole text follows when it is complete");
-        break;
-      }
-      await sleep(AWAY_RETRY_MS);
-    }
+  try {
+    return batch.length > 0 ? await untilAnswered(() => store(batch, batchId)) : new Set();
+  } catch (error) {
+    log().error({ error }, "live events were dropped; their whole text follows when it is complete");
+    return new Set();
   }
-  return new Set();
 }
 
 /** Returns the runs that were passed over because another transaction holds them. A lost lease writes nothing. */

@@ -13,6 +13,7 @@ import { enqueueRun } from "@/lib/runs/queue";
 import { emit, holdRun, isLive, liveRunOf, type RunRow, updateRun, usageOf } from "@/lib/runs/runs";
 import { changeSession, type SessionRow, titleFrom } from "@/lib/runs/sessions";
 import { resolveModel } from "@/lib/team/models";
+import { workspaceOf } from "@/lib/team/workspaces";
 import { findRun, lockOwnSession, requireOwner, visibleRun } from "./session-access";
 
 const LONGEST_IDEMPOTENCY_KEY = 255;
@@ -90,7 +91,10 @@ export async function startRun(actor: Actor, sessionId: string, wanted: NewRun, 
       if (earlier) return toRun(earlier);
     }
     requireIdle(live);
-    const attachments = await claimUploads(tx, { userId: actor.id, sessionId }, wanted.attachments);
+    const attachments =
+      wanted.attachments.length > 0
+        ? await claimUploads(tx, { userId: actor.id, workspace: await workspaceOf(tx, session) }, wanted.attachments)
+        : [];
     return toRun(await beginRun(tx, session, { ...wanted, attachments, idempotencyKey }));
   });
 }

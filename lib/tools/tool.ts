@@ -61,7 +61,12 @@ export interface Tool<Schema extends z.ZodType = z.ZodType> {
   /** Offered to the model in place of `schema`, for tools that another program describes. */
   parameters?: Record<string, unknown>;
   /** The change that running would make, which it adds to `planned`. Only tools that change a file have one. */
-  preview?(args: z.output<Schema>, workspace: Workspace, planned: PlannedFiles): Promise<FileChange>;
+  preview?(
+    args: z.output<Schema>,
+    workspace: Workspace,
+    planned: PlannedFiles,
+    policy: PolicyContext,
+  ): Promise<FileChange>;
   run(args: z.output<Schema>, context: ToolContext): Promise<ToolResult>;
 }
 
