@@ -30,6 +30,6 @@ export async function listFolder(
     );
     return { entries: entries.flat(), omitted: Math.max(items.length - MAX_ENTRIES, 0) };
   } finally {
-    await folder.close();
+    folder.close();
   }
 }

@@ -1,21 +1,27 @@
 import ignore, { type Ignore } from "ignore";
 import { decodeText } from "@/lib/protocol/text";
 import type { PinnedFolder } from "./pinned-folder";
-import { openIn, readStart, withFile } from "./workspace-files";
 
 const MAX_FILE_BYTES = 256 * 1024;
 
 /** The .gitignore files that apply in a folder, the nearest first. Each `prefix` is its own folder's path and a slash. */
 export type IgnoreRules = readonly { prefix: string; patterns: Ignore }[];
 
-export async function withRulesOf(folder: PinnedFolder, prefix: string, outer: IgnoreRules): Promise<IgnoreRules> {
-  const bytes = await withFile(openIn(folder, ".gitignore"), (opened) => readStart(opened, MAX_FILE_BYTES)).catch(
-    () => null,
-  );
-  const lines = (bytes && decodeText(bytes))?.split(/\r?\n/);
+export function withRulesOf(folder: PinnedFolder, prefix: string, outer: IgnoreRules): IgnoreRules {
+  const lines = readRules(folder)?.split(/\r?\n/);
   if (!lines) return outer;
   const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(lines.filter(isCheapToMatch));
   return [{ prefix, patterns }, ...outer];
+}
+
+/** Like git, this passes over a .gitignore that is a link or cannot be read. */
+function readRules(folder: PinnedFolder): string | null {
+  try {
+    const bytes = folder.readSmallFile(".gitignore", MAX_FILE_BYTES);
+    return bytes && decodeText(bytes);
+  } catch {
+    return null;
+  }
 }
 
 export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): boolean {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { constants, existsSync } from "node:fs";
-import { type FileHandle, mkdir, open, realpath, rm } from "node:fs/promises";
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
 import { posix } from "node:path";
+import { homePath } from "@/lib/base/config";
 import { codeOf } from "@/lib/base/plain-error";
 
 /** Refuses a link in any part of a path. macOS 11 has it, and Node has no name for it. */
@@ -20,28 +21,32 @@ const HAS_DESCRIPTOR_PATHS = existsSync("/proc/self/fd");
  */
 export class PinnedFolder {
   private constructor(
-    private readonly handle: FileHandle,
+    private readonly descriptor: number,
     private readonly path: string,
   ) {}
 
   /** `relative` has no `..`, and fails with ELOOP or ENOTDIR if any part of it is a link. */
   static async open(root: string, relative: string, { create = false } = {}): Promise<PinnedFolder> {
-    let folder = await PinnedFolder.pin(await realpath(root));
+    let folder = PinnedFolder.pin(realpathSync.native(root));
     for (const name of relative.split("/").filter((part) => part !== "" && part !== ".")) {
       const parent = folder;
       try {
         if (create) await mkdir(parent.pathOf(name)).catch(unless("EEXIST"));
-        folder = await parent.child(name);
+        folder = parent.child(name);
       } finally {
-        await parent.close();
+        parent.close();
       }
     }
     return folder;
   }
 
-  private static async pin(path: string): Promise<PinnedFolder> {
-    const handle = await open(path, FOLDER);
-    return new PinnedFolder(handle, HAS_DESCRIPTOR_PATHS ? `/proc/self/fd/${handle.fd}` : path);
+  private static pin(path: string): PinnedFolder {
+    const descriptor = openSync(path, FOLDER);
+    if (isOwnHome(descriptor)) {
+      closeSync(descriptor);
+      throw Object.assign(new Error("HOLDPOINT_HOME is closed to workspaces."), { code: "EACCES" });
+    }
+    return new PinnedFolder(descriptor, HAS_DESCRIPTOR_PATHS ? `/proc/self/fd/${descriptor}` : path);
   }
 
   /** Good until the folder is closed, and only for calls that do not follow a final link. */
@@ -50,8 +55,25 @@ export class PinnedFolder {
     return `${this.path}/${name}`;
   }
 
-  child(name: string): Promise<PinnedFolder> {
+  child(name: string): PinnedFolder {
     return PinnedFolder.pin(this.pathOf(name));
+  }
+
+  /** The bytes of a regular file, or null for anything else and for a file over `limit`. */
+  readSmallFile(name: string, limit: number): Buffer | null {
+    const descriptor = openSync(this.pathOf(name), READ_FLAGS);
+    try {
+      const stats = fstatSync(descriptor);
+      if (!stats.isFile() || stats.size > limit) return null;
+      const bytes = Buffer.allocUnsafe(stats.size);
+      let filled = 0;
+      for (let read = 1; read > 0 && filled < bytes.length; filled += read) {
+        read = readSync(descriptor, bytes, filled, bytes.length - filled, filled);
+      }
+      return bytes.subarray(0, filled);
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   /** Lends a path at which to prepare an entry, before giving it its real name in one step. */
@@ -64,9 +86,16 @@ export class PinnedFolder {
     }
   }
 
-  close(): Promise<void> {
-    return this.handle.close();
+  close(): void {
+    closeSync(this.descriptor);
   }
+}
+
+/** A shared directory may contain it, as after `holdpoint start ~`. Its inode gives it away under any spelling. */
+function isOwnHome(descriptor: number): boolean {
+  const home = statSync(homePath(), { bigint: true, throwIfNoEntry: false });
+  const { dev, ino } = fstatSync(descriptor, { bigint: true });
+  return home?.dev === dev && home.ino === ino;
 }
 
 /** Runs `work` with the folder that holds `relative`, and the name that it has there. */
@@ -80,7 +109,7 @@ export async function inParentOf<T>(
   try {
     return await work(folder, posix.basename(relative) || ".");
   } finally {
-    await folder.close();
+    folder.close();
   }
 }
 

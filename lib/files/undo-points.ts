@@ -21,7 +21,7 @@ export async function keepUndoPoint(workspace: Workspace, runId: string, signal?
   if (workspace.readOnly || hasSnapshot(sessionId, runId)) return;
   try {
     const snapshot = await snapshotOrProblem(workspace, await readSnapshot(sessionId, LATEST), signal);
-    if (!signal?.aborted) await saveSnapshot(sessionId, runId, snapshot);
+    if (!signal?.aborted) saveSnapshot(sessionId, runId, snapshot);
   } catch (error) {
     log().warn({ error, runId }, "cannot keep an undo point");
   }
@@ -66,7 +66,7 @@ async function recordChanges(
     .insert(undoPoints)
     .values({ runId, sessionId, ...values })
     .onConflictDoUpdate({ target: undoPoints.runId, set: values });
-  await saveSnapshot(sessionId, LATEST, after);
+  saveSnapshot(sessionId, LATEST, after);
   await removeSnapshot(sessionId, runId);
   return values.count;
 }

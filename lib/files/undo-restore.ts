@@ -1,5 +1,6 @@
 import { readdir, rename, rmdir, symlink, unlink } from "node:fs/promises";
 import type { FileVersion, PathChange } from "@/lib/protocol/changes";
+import { pacer } from "./pacer";
 import { inParentOf, PinnedFolder, unless, unlessAbsent } from "./pinned-folder";
 import { isSameVersion, parentsOf } from "./undo-compare";
 import { readVersion } from "./undo-snapshot";
@@ -16,8 +17,6 @@ export interface Assessment {
   state: "restorable" | "restored" | "conflict" | "blocked";
 }
 
-const FILES_AT_ONCE = 32;
-
 /** With `keep`, what a restore would overwrite is stored first, so that the restore can be undone. */
 export async function assessChanges(workspace: Workspace, changes: PathChange[], keep = false): Promise<Assessment[]> {
   const leaving = new Set(changes.filter(({ before }) => before === null).map(({ path }) => path));
@@ -27,13 +26,15 @@ export async function assessChanges(workspace: Workspace, changes: PathChange[],
     const current = read?.version ?? null;
     if (isSameVersion(current, change.before)) return { change, current, state: "restored" };
     if (!current && (await isInTheWay(workspace, change.path, leaving))) return { change, current, state: "blocked" };
-    if (read && keep) await keepContent(workspace.sessionId, read.version.sha256, read.bytes);
+    if (read && keep) keepContent(workspace.sessionId, read.version.sha256, read.bytes);
     const untouched = isSameVersion(current, change.after) && !change.interleaved;
     return { change, current, state: untouched ? "restorable" : "conflict" };
   };
   const assessments: Assessment[] = [];
-  for (let at = 0; at < changes.length; at += FILES_AT_ONCE) {
-    assessments.push(...(await Promise.all(changes.slice(at, at + FILES_AT_ONCE).map(assess))));
+  const pace = pacer();
+  for (const change of changes) {
+    assessments.push(await assess(change));
+    await pace();
   }
   return assessments;
 }

@@ -1,20 +1,16 @@
-import { lstatSync, type Stats } from "node:fs";
-import { lstat, readlink } from "node:fs/promises";
-import { setImmediate } from "node:timers/promises";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { PlainError } from "@/lib/base/plain-error";
 import { type FileVersion, UNDO_LIMITS } from "@/lib/protocol/changes";
 import { formatBytes } from "@/lib/protocol/files";
-import { inParentOf, unless } from "./pinned-folder";
+import { pacer } from "./pacer";
+import { inParentOf, unlessAbsent } from "./pinned-folder";
 import { sha256Of } from "./stored-bytes";
 import { keepContent, type Snapshot } from "./undo-store";
 import { type WalkEntry, walk } from "./walk";
 import type { Workspace } from "./workspace";
-import { openIn, readStart, withFile } from "./workspace-files";
 
 /** Left out even where no .gitignore says so. */
 const INSTALLED_FOLDERS = new Set(["node_modules", ".venv", "__pycache__"]);
-const FILES_AT_ONCE = 32;
-const ENTRIES_BETWEEN_PAUSES = 500;
 
 interface Sighting {
   path: string;
@@ -34,22 +30,21 @@ export async function takeSnapshot(
     return { files: [], folders: [], leftOut: [], problem: `The workspace has over ${limits} that are not ignored.` };
   }
   const known = new Map(previous?.files.map((file) => [file.path, file]));
-  const unread: Sighting[] = [];
-  for (const sighting of sightings) {
-    const file = known.get(sighting.path);
-    if (file && sighting.stamp !== null && file.stamp === sighting.stamp) snapshot.files.push(file);
-    else unread.push(sighting);
-  }
-  const keep = async ({ path, stamp }: Sighting): Promise<void> => {
-    const read = await readVersion(workspace, path).catch(() => "unreadable" as const);
-    if (read === null) return;
-    if (read === "unreadable") return void snapshot.leftOut.push({ path, reason: "unreadable" });
-    await keepContent(workspace.sessionId, read.version.sha256, read.bytes);
-    snapshot.files.push({ path, stamp, ...read.version });
-  };
-  for (let at = 0; at < unread.length; at += FILES_AT_ONCE) {
+  const pace = pacer();
+  for (const { path, stamp } of sightings) {
+    const file = known.get(path);
+    if (file && stamp !== null && file.stamp === stamp) {
+      snapshot.files.push(file);
+      continue;
+    }
+    await pace();
     signal?.throwIfAborted();
-    await Promise.all(unread.slice(at, at + FILES_AT_ONCE).map(keep));
+    const read = await readVersion(workspace, path).catch(() => "unreadable" as const);
+    if (read === "unreadable") snapshot.leftOut.push({ path, reason: "unreadable" });
+    else if (read) {
+      keepContent(workspace.sessionId, read.version.sha256, read.bytes);
+      snapshot.files.push({ path, stamp, ...read.version });
+    }
   }
   return snapshot;
 }
@@ -67,7 +62,6 @@ async function survey(workspace: Workspace, snapshot: Snapshot): Promise<Sightin
   const onUnreadable = (path: string): void => void snapshot.leftOut.push({ path, reason: "unreadable" });
   for await (const { folder, name, path, kind } of walk(workspace.root, "", { enters, onUnreadable })) {
     if (kind === "folder") continue;
-    // Several times faster than the promise, which matters here; the pauses below keep the worker responsive.
     const stats = lstatSync(folder.pathOf(name), { throwIfNoEntry: false });
     if (!stats) continue;
     if (stats.size > UNDO_LIMITS.fileBytes) {
@@ -77,7 +71,6 @@ async function survey(workspace: Workspace, snapshot: Snapshot): Promise<Sightin
     sightings.push({ path, stamp: isSettled(stats) ? stampOf(stats) : null });
     totalBytes += stats.size;
     if (sightings.length > UNDO_LIMITS.files || totalBytes > UNDO_LIMITS.totalBytes) return null;
-    if (sightings.length % ENTRIES_BETWEEN_PAUSES === 0) await setImmediate();
   }
   return sightings;
 }
@@ -99,14 +92,12 @@ export function readVersion(
   path: string,
 ): Promise<{ version: FileVersion; bytes: Buffer } | null> {
   return inParentOf(workspace.root, path, async (folder, name) => {
-    const stats = await lstat(folder.pathOf(name));
+    const stats = lstatSync(folder.pathOf(name));
     if (stats.isDirectory()) return null;
-    if (stats.size > UNDO_LIMITS.fileBytes) throw new PlainError(`${path} is too large to keep.`);
     const kind: FileVersion["kind"] = stats.isSymbolicLink() ? "link" : "file";
     const bytes =
-      kind === "link"
-        ? await readlink(folder.pathOf(name), "buffer")
-        : await withFile(openIn(folder, name), (opened) => readStart(opened, UNDO_LIMITS.fileBytes));
+      kind === "link" ? readlinkSync(folder.pathOf(name), "buffer") : folder.readSmallFile(name, UNDO_LIMITS.fileBytes);
+    if (!bytes) throw new PlainError(`${path} is too large to keep, or is not a regular file.`);
     return { bytes, version: { kind, sha256: sha256Of(bytes), size: bytes.length, mode: stats.mode & 0o777 } };
-  }).catch(unless("ENOENT", "ENOTDIR", "ELOOP"));
+  }).catch(unlessAbsent);
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { sessionPath } from "@/lib/base/config";
-import type { FileVersion, LeftOut } from "@/lib/protocol/changes";
+import type { FileVersion, LeftOut, PathChange } from "@/lib/protocol/changes";
 import { unless } from "./pinned-folder";
 
 /** The state of a workspace at one moment. The bytes are kept apart, once for each distinct content. */
@@ -24,13 +24,20 @@ function snapshotPath(sessionId: string, name: string): string {
   return sessionPath(sessionId, "undo", `${name}.json`);
 }
 
-export async function keepContent(sessionId: string, sha256: string, bytes: Buffer): Promise<void> {
+export function keepContent(sessionId: string, sha256: string, bytes: Buffer): void {
   const path = contentPath(sessionId, sha256);
-  if (!existsSync(path)) await writeWhole(path, bytes);
+  if (!existsSync(path)) writeWhole(path, bytes);
 }
 
 export function readContent(sessionId: string, { sha256 }: FileVersion): Promise<Buffer> {
   return readFile(contentPath(sessionId, sha256));
+}
+
+/** False once retention has cleared the session's working files. */
+export function hasContents(sessionId: string, changes: PathChange[]): boolean {
+  return changes.every(({ before, after }) =>
+    [before, after].every((version) => !version || existsSync(contentPath(sessionId, version.sha256))),
+  );
 }
 
 export function hasSnapshot(sessionId: string, name: string): boolean {
@@ -42,8 +49,8 @@ export async function readSnapshot(sessionId: string, name: string): Promise<Sna
   return json ? JSON.parse(json) : null;
 }
 
-export function saveSnapshot(sessionId: string, name: string, snapshot: Snapshot): Promise<void> {
-  return writeWhole(snapshotPath(sessionId, name), JSON.stringify(snapshot));
+export function saveSnapshot(sessionId: string, name: string, snapshot: Snapshot): void {
+  writeWhole(snapshotPath(sessionId, name), JSON.stringify(snapshot));
 }
 
 export function removeSnapshot(sessionId: string, name: string): Promise<void> {
@@ -51,12 +58,9 @@ export function removeSnapshot(sessionId: string, name: string): Promise<void> {
 }
 
 /** A process that dies half way leaves no half file under the real name. */
-async function writeWhole(path: string, content: Buffer | string): Promise<void> {
+function writeWhole(path: string, content: Buffer | string): void {
   const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, content, { mode: 0o600 }).catch(async (error: unknown) => {
-    unless("ENOENT")(error);
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(draft, content, { mode: 0o600 });
-  });
-  await rename(draft, path);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, content, { mode: 0o600 });
+  renameSync(draft, path);
 }

@@ -1,6 +1,6 @@
-import type { Dirent } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { type Dirent, readdirSync } from "node:fs";
 import { type IgnoreRules, isIgnored, withRulesOf } from "./ignore-rules";
+import { pacer } from "./pacer";
 import { PinnedFolder, unless } from "./pinned-folder";
 
 /** Each level holds a descriptor open. */
@@ -26,7 +26,11 @@ export interface WalkOptions {
  */
 export async function* walk(root: string, start: string, options: WalkOptions): AsyncGenerator<WalkEntry> {
   const rules = await rulesAbove(root, start);
-  yield* walkFolder(await PinnedFolder.open(root, start), start && `${start}/`, rules, options);
+  const pace = pacer();
+  for (const entry of walkFolder(await PinnedFolder.open(root, start), start && `${start}/`, rules, options)) {
+    yield entry;
+    await pace();
+  }
 }
 
 async function rulesAbove(root: string, start: string): Promise<IgnoreRules> {
@@ -34,23 +38,24 @@ async function rulesAbove(root: string, start: string): Promise<IgnoreRules> {
   let prefix = "";
   for (const name of start.split("/").filter(Boolean)) {
     const folder = await PinnedFolder.open(root, prefix);
-    rules = await withRulesOf(folder, prefix, rules).finally(() => folder.close());
+    rules = withRulesOf(folder, prefix, rules);
+    folder.close();
     if (isIgnored(rules, prefix + name, true)) rules = [];
     prefix += `${name}/`;
   }
   return rules;
 }
 
-async function* walkFolder(
+function* walkFolder(
   folder: PinnedFolder,
   prefix: string,
   outer: IgnoreRules,
   options: WalkOptions,
-): AsyncGenerator<WalkEntry> {
+): Generator<WalkEntry> {
   try {
-    const listing = await readdir(folder.pathOf("."), { withFileTypes: true });
+    const listing = readdirSync(folder.pathOf("."), { withFileTypes: true });
     const hasRules = listing.some(({ name }) => name === ".gitignore");
-    const rules = hasRules ? await withRulesOf(folder, prefix, outer) : outer;
+    const rules = hasRules ? withRulesOf(folder, prefix, outer) : outer;
     for (const item of listing.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const kind = kindOf(item);
       if (!kind || item.name.toLowerCase() === ".git") continue;
@@ -58,16 +63,22 @@ async function* walkFolder(
       const entry = { folder, name: item.name, path, kind, isIgnored: () => isIgnored(rules, path, kind === "folder") };
       yield entry;
       if (kind !== "folder" || !options.enters(entry)) continue;
-      const child = path.split("/").length > MAX_DEPTH ? null : await folder.child(item.name).catch(unlessUnreadable);
+      const child = path.split("/").length > MAX_DEPTH ? null : tryToEnter(folder, item.name);
       if (child) yield* walkFolder(child, `${path}/`, rules, options);
       else options.onUnreadable?.(path);
     }
   } finally {
-    await folder.close();
+    folder.close();
   }
 }
 
-const unlessUnreadable = unless("ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM", "ENAMETOOLONG");
+function tryToEnter(folder: PinnedFolder, name: string): PinnedFolder | null {
+  try {
+    return folder.child(name);
+  } catch (error) {
+    return unless("ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM", "ENAMETOOLONG")(error);
+  }
+}
 
 export function kindOf(item: Pick<Dirent, "isFile" | "isDirectory" | "isSymbolicLink">): WalkEntry["kind"] | null {
   if (item.isFile()) return "file";

@@ -46,7 +46,7 @@ export function openFile(workspace: Workspace, path: string): Promise<OpenFile> 
   return inParentOf(workspace.root, path, (folder, name) => openIn(folder, name, path)).catch(explainFor(path));
 }
 
-export async function openIn(folder: PinnedFolder, name: string, shownAs = name): Promise<OpenFile> {
+async function openIn(folder: PinnedFolder, name: string, shownAs: string): Promise<OpenFile> {
   const file = await open(folder.pathOf(name), READ_FLAGS);
   const stats = await file.stat();
   if (stats.isFile()) return { file, stats };

@@ -14,7 +14,7 @@ import type { Actor, PageQuery } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import { type ArtifactList, type DownloadQuery, formatBytes } from "@/lib/protocol/files";
 import type { SessionRow } from "@/lib/runs/sessions";
-import { refuseAs, requireReadable } from "./files-access";
+import { requireReadable } from "./files-access";
 import { visibleSession } from "./session-access";
 
 /** Oldest first, with every version. */
@@ -86,8 +86,9 @@ export async function downloadAllArtifacts(actor: Actor, sessionId: string, requ
   });
 }
 
+/** An artifact outlives its workspace, so losing that leaves only the rules to ask. */
 function policyOf(session: SessionRow): Promise<PolicyContext> {
-  return policyContextFor(db(), session).catch(refuseAs("forbidden"));
+  return policyContextFor(db(), session).catch(() => policyContextFor(db(), { ...session, workspaceId: null }));
 }
 
 function locationOf({ path, realPath }: ArtifactRow): Location {

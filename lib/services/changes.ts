@@ -5,7 +5,7 @@ import { denialOf } from "@/lib/files/denied";
 import { unifiedDiff } from "@/lib/files/diff";
 import { findUndoPoint, type UndoPoint } from "@/lib/files/undo-points";
 import { type Assessment, assessChanges } from "@/lib/files/undo-restore";
-import { readContent } from "@/lib/files/undo-store";
+import { hasContents, readContent } from "@/lib/files/undo-store";
 import { pathDenier } from "@/lib/policy/paths";
 import type {
   ChangedFile,
@@ -22,6 +22,8 @@ import { AppError, notFound } from "@/lib/protocol/errors";
 import { revertChanges } from "./changes-revert";
 import { openWorkspaceFor } from "./files-access";
 import { ownSession, visibleSession } from "./session-access";
+
+const EXPIRED = "The kept files were removed at the end of the retention period.";
 
 /** The turns that changed files, or could not be tracked, newest first. Undone turns are among them. */
 export async function listChangedTurns(actor: Actor, sessionId: string): Promise<ChangedTurns> {
@@ -51,7 +53,7 @@ export async function getTurnChanges(actor: Actor, sessionId: string, runId: str
     files: assessments.map((each) => toChangedFile(each, deniesWriting(each.change.path) !== null)),
     left_out: point.leftOut,
     problem: point.problem,
-    last_restore: lastRestore ? { id: lastRestore.id, count: lastRestore.changes.length } : null,
+    last_restore: lastRestore && !point.problem ? { id: lastRestore.id, count: lastRestore.changes.length } : null,
   };
 }
 
@@ -117,13 +119,14 @@ export async function undoRestore(
     .innerJoin(undoPoints, eq(undoPoints.runId, restores.runId))
     .where(and(eq(restores.id, restoreId), eq(undoPoints.sessionId, session.id)));
   if (!restore) throw notFound("restore");
+  if (!hasContents(session.id, restore.changes)) throw new AppError("conflict", EXPIRED);
   return revertChanges(actor, session, { ...restore, newFolders: [], force, undoes: restoreId });
 }
 
 async function pointOf(sessionId: string, runId: string): Promise<UndoPoint> {
   const point = await findUndoPoint(db(), runId);
   if (point?.sessionId !== sessionId) throw notFound("undo point");
-  return point;
+  return hasContents(sessionId, point.changes) ? point : { ...point, changes: [], leftOut: [], problem: EXPIRED };
 }
 
 function changeOf(changes: PathChange[], path: string): PathChange {

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
 import { z } from "zod";
 import { onlyRow } from "@/db/client";
 import { artifacts } from "@/db/schema/files";
@@ -33,16 +32,11 @@ export const attachFileTool = defineTool({
     );
     const filename = safeFilename(shownName?.trim() || path);
     const contentType = contentTypeOf(extensionOf(filename) ? filename : path);
-    try {
-      await context.write(async (tx) => {
-        const values = { id, sessionId, path, realPath, filename, contentType, ...stored };
-        const row = onlyRow(await tx.insert(artifacts).values(values).returning());
-        appendEvent(tx, { sessionId, runId }, "artifact.created", toArtifact(row));
-      });
-    } catch (error) {
-      await rm(copy, { force: true });
-      throw error;
-    }
+    await context.write(async (tx) => {
+      const values = { id, sessionId, path, realPath, filename, contentType, ...stored };
+      const row = onlyRow(await tx.insert(artifacts).values(values).returning());
+      appendEvent(tx, { sessionId, runId }, "artifact.created", toArtifact(row));
+    });
     return { output: `Attached ${filename} (${stored.byteSize} bytes) as a downloadable artifact.` };
   },
 });

@@ -49,13 +49,14 @@ function likelySpellings(file: Buffer, units: string): Spelling[] {
 function replaceUnits(original: string, from: string, to: string): { units: string; count: number } {
   const plain = withLf(original);
   const originalIndex = indexMapper(original);
+  const lineEndAt = lineEndFinder(original);
   let units = "";
   let copied = 0;
   let count = 0;
   for (let at = plain.indexOf(from); at >= 0; at = plain.indexOf(from, at + from.length)) {
     const start = originalIndex(at);
     const end = originalIndex(at + from.length);
-    units += original.slice(copied, start) + withLineEnds(to, original.slice(start, end), lineEndNear(original, start));
+    units += original.slice(copied, start) + withLineEnds(to, original.slice(start, end), lineEndAt(start));
     copied = end;
     count++;
   }
@@ -76,21 +77,26 @@ function indexMapper(original: string): (plainIndex: number) => number {
 }
 
 /** A line that was in the replaced text keeps the end it had there; a new line ends like the one it stands in for. */
-function withLineEnds(text: string, replaced: string, fallback: () => string): string {
-  if (!text.includes("\n")) return text;
-  const old = [...replaced.matchAll(/([^\n]*?)(\r?\n)/gy)].map(([, line, end]) => ({ line, end }));
+function withLineEnds(text: string, replaced: string, fallback: string): string {
+  const old = [...replaced.matchAll(/([^\n]*?)(\r?\n)/gy)];
+  const lines = old.map(([, line]) => line);
+  const ends = old.map(([, , end]) => end);
+  if (new Set(ends).size < 2) return text.replaceAll("\n", ends[0] ?? fallback);
   let position = 0;
   return text.replace(/([^\n]*)\n/gy, (_, line: string) => {
-    const kept = old.findIndex((candidate, index) => index >= position && candidate.line === line);
+    const kept = lines.indexOf(line, position);
     if (kept >= 0) position = kept + 1;
-    return line + (old[kept >= 0 ? kept : position]?.end ?? fallback());
+    return line + (ends[kept >= 0 ? kept : position] ?? fallback);
   });
 }
 
-function lineEndNear(text: string, index: number): () => string {
-  return () => {
-    const next = text.indexOf("\n", index);
-    return text[(next >= 0 ? next : text.lastIndexOf("\n")) - 1] === "\r" ? "\r\n" : "\n";
+/** Gives, for rising indexes, the end of the line that each is on. A last line without one ends like the one before. */
+function lineEndFinder(text: string): (index: number) => string {
+  const last = text.lastIndexOf("\n");
+  let next = -1;
+  return (index) => {
+    if (next < index) next = index > last ? last : text.indexOf("\n", index);
+    return text[next - 1] === "\r" ? "\r\n" : "\n";
   };
 }
 

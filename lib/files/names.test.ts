@@ -1,0 +1,33 @@
+import { expect, it } from "vitest";
+import { contentTypeOf, numbered, safeFilename } from "./names";
+
+it.each([
+  ["a.PDF", "application/pdf"],
+  ["a.csv", "text/csv"],
+  ["a.md", "text/markdown"],
+  ["a.xml", "application/xml"],
+  ["a.svg", "image/svg+xml"],
+  ["a.tgz", "application/gzip"],
+  ["a.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"],
+  ["a.js", "application/octet-stream"],
+  ["a.ts", "application/octet-stream"],
+  ["pdf", "application/octet-stream"],
+])("gives %s the type %s", (name, type) => {
+  expect(contentTypeOf(name)).toBe(type);
+});
+
+it.each([
+  ['報告 Q3 "final".txt', '報告 Q3 "final".txt'],
+  ["../../etc/passwd", "passwd"],
+  ["C:\\Users\\me\\data.csv", "data.csv"],
+  ["a\r\nb\u202Etxt.exe", "a__b_txt.exe"],
+  ["..", "file"],
+  [`${"報".repeat(200)}.csv`, `${"報".repeat(78)}.csv`],
+])("makes %j a safe name", (name, safe) => {
+  expect(safeFilename(name)).toBe(safe);
+});
+
+it("numbers a name before its extension", () => {
+  const names = ["a.csv", "a.tar.gz", ".env", "README"];
+  expect(names.map((name) => numbered(name, 2))).toEqual(["a-2.csv", "a-2.tar.gz", ".env-2", "README-2"]);
+});
