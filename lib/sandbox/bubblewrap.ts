@@ -19,7 +19,7 @@ const INFO_FD = 4;
 const ISOLATION = "--unshare-all --unshare-user --die-with-parent --new-session --cap-drop ALL --clearenv".split(" ");
 
 /** Each step replaces the one before, so bubblewrap is this process's own child and dies with it. */
-const LAUNCH = `exec 2>&1; [ -z "$1" ] || echo 0 >"$1" || exit; shift; exec "$@" ${THROUGH_PIPE}`;
+const LAUNCH = `${THROUGH_PIPE}; [ -z "$1" ] || echo 0 >"$1" || exit; shift; exec "$@"`;
 
 function optionsOf(jail: Jail, handedOver: MountWord[]): string[] {
   const numberOf = (word: MountWord): string => String(INFO_FD + 1 + handedOver.indexOf(word));

@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import type { Server } from "node:net";
 import { singleton } from "@/lib/base/singleton";
-import { PROXY_PORT, Proxy } from "./proxy";
+import { EgressProxy, PROXY_PORT } from "./proxy";
 
 /** A network namespace with nothing in it but loopback, on which this process listens as the proxy. */
 interface Network {
-  proxy: Proxy;
+  proxy: EgressProxy;
   /** The words that run a program inside it. */
   enter: string[];
   close(): void;
@@ -50,7 +50,7 @@ function createNetwork(): Promise<Network> {
 function holdNetwork(pid: number, listener: Server): Network {
   const held = ["user", "net"].map((kind) => ({ kind, fd: openSync(`/proc/${pid}/ns/${kind}`, "r") }));
   return {
-    proxy: new Proxy(listener.unref()),
+    proxy: new EgressProxy(listener.unref()),
     enter: [
       "nsenter",
       "--preserve-credentials",

@@ -34,7 +34,7 @@ interface Destination {
 class LoginNeeded extends Error {}
 
 /** The only way out of a sandbox. Commands that share one are told apart by the login in their proxy address. */
-export class Proxy {
+export class EgressProxy {
   readonly #clients = new Map<string, Client>();
 
   constructor(listener: Server) {

@@ -21,7 +21,7 @@ export function shellWords(sandboxed: boolean): string[] {
 }
 
 /** Node gives a child sockets, and `> /dev/stderr` cannot open one. This puts a real pipe between. */
-export const THROUGH_PIPE = "> >(trap '' TERM; exec cat) 2>&1";
+export const THROUGH_PIPE = "exec > >(exec cat) 2>&1";
 
 export function extraStream(child: ChildProcess, fd: number): Duplex {
   // A child that dies early breaks its streams, and its exit status says so.

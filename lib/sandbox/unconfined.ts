@@ -6,7 +6,12 @@ import { shellWords, signalIfAlive, supervise, THROUGH_PIPE, type Watch } from "
 const GRACE_MS = 1000;
 
 /** Descriptor 3 closes when this process dies, however it dies, and the watcher then kills the whole group. */
-const LAUNCH = `{ trap '' TERM; read -r -u 3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&-; exec "$@" ${THROUGH_PIPE}`;
+const LAUNCH = `
+  trap '' TERM
+  { read -r -u 3; kill -KILL 0; } >/dev/null 2>&1 &
+  ${THROUGH_PIPE} 3<&-
+  trap - TERM
+  exec "$@"`;
 
 /** Runs a command with no sandbox. Only its process group can be reached to end it. */
 export function runUnconfined(

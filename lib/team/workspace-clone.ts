@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { unescape } from "node:querystring";
+import querystring from "node:querystring";
 import { eq } from "drizzle-orm";
 import { db, onlyRow } from "@/db/client";
 import { workspaces } from "@/db/schema/workspaces";
@@ -39,7 +39,7 @@ export function gitLoginSettings(address: string, variables: Variables): Variabl
 async function loginFor(id: string, sealedLogin: string | null): Promise<Variables> {
   if (sealedLogin) {
     const [user = "", password = ""] = decryptSecret(sealedLogin).split(":");
-    return { GIT_USERNAME: unescape(user), GIT_TOKEN: unescape(password) };
+    return { GIT_USERNAME: querystring.unescape(user), GIT_TOKEN: querystring.unescape(password) };
   }
   const secrets = Object.entries(await secretsOf(db(), id));
   return Object.fromEntries(secrets.filter(([name]) => name === "GIT_TOKEN" || name === "GIT_USERNAME"));

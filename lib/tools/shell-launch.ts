@@ -76,8 +76,10 @@ async function makeSessionFolders({ sessionId, userId }: ToolContext): Promise<v
   const { name, email } = onlyRow(people);
   const quoted = (value: string): string => `"${value.replace(/\p{Cc}/gu, " ").replace(/["\\]/g, "\\$&")}"`;
   const gitConfig = `[user]\nname = ${quoted(name)}\nemail = ${quoted(email)}\n[safe]\ndirectory = ${SANDBOX_ROOT}\n`;
-  await writeFile(sessionPath(sessionId, "home", ".gitconfig"), gitConfig);
-  // Last, because no command runs before it exists: none can have put a link where the config is written.
+  // Never over an existing one, which a command could have made a link to anywhere.
+  await writeFile(sessionPath(sessionId, "home", ".gitconfig"), gitConfig, { flag: "wx" }).catch((error: unknown) => {
+    if (codeOf(error) !== "EEXIST") throw error;
+  });
   await mkdir(sessionPath(sessionId, "tmp"), { recursive: true });
 }
 

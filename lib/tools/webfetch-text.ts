@@ -1,8 +1,10 @@
+import { runInNewContext } from "node:vm";
 import { convert, type SelectorDefinition } from "html-to-text";
 import iconv from "iconv-lite";
 import type { Fetched } from "./webfetch-request";
 
 const SNIFFED_BYTES = 2048;
+const CONVERSION_MS = 3000;
 
 function encodingOf({ contentType, body }: Fetched): string {
   if (body[0] === 0xff && body[1] === 0xfe) return "utf-16le";
@@ -21,9 +23,15 @@ function readableText(html: string, url: URL): string {
     { selector: "a", options: { pathRewrite: absolute, hideLinkHrefIfSameAsText: true } },
     // Aligned columns would cost memory by the square of a hostile table's size.
     { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-    ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { prefix: "", suffix: " | " } })),
+    ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { prefix: "|", suffix: "" } })),
   ];
-  return convert(html, { wordwrap: false, selectors, limits: { maxDepth: 200 } });
+  const work = (): string => convert(html, { wordwrap: false, selectors, limits: { maxDepth: 200 } });
+  try {
+    // The only way to cut short code that never yields. A page built to be slow must not freeze the worker.
+    return runInNewContext("work()", { work }, { timeout: CONVERSION_MS });
+  } catch {
+    return html.replace(/<[^<>]*>/g, "");
+  }
 }
 
 /** Null when the body is not text. */

@@ -1,0 +1,63 @@
+"use client";
+
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { Button } from "@/app/ui/button";
+import { FormDialog } from "@/app/ui/dialog";
+import { Field, Input, Select } from "@/app/ui/field";
+import { AccessFields, type Candidate, readAccess } from "./access-fields";
+
+const SOURCES = {
+  git_url: {
+    label: "Repository address",
+    placeholder: "https://github.com/team/project.git",
+    hint: "Each session gets its own clone. For a private one, add a secret named GIT_TOKEN afterwards.",
+  },
+  path: {
+    label: "Path on the server",
+    placeholder: "/srv/project",
+    hint: "Every session works on these same files.",
+  },
+};
+type Source = keyof typeof SOURCES;
+
+export function AddWorkspace({ people }: { people: Candidate[] }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const [source, setSource] = useState<Source>("git_url");
+  const { label, placeholder, hint } = SOURCES[source];
+  const add = (form: FormData): Promise<unknown> =>
+    api("POST", "/v1/workspaces", { name: form.get("name"), [source]: form.get("source"), ...readAccess(form) });
+  return (
+    <>
+      <Button variant="primary" icon={Plus} onClick={() => setOpen(true)}>
+        Add workspace
+      </Button>
+      {open && (
+        <FormDialog title="Add a workspace" submitLabel="Add" onSubmit={add} onClose={() => setOpen(false)}>
+          <Field label="Name">
+            <Input name="name" required maxLength={100} autoComplete="off" />
+          </Field>
+          <Field label="Kind">
+            <Select value={source} onChange={(event) => setSource(event.target.value as Source)}>
+              <option value="git_url">Git repository</option>
+              <option value="path">Directory on the server</option>
+            </Select>
+          </Field>
+          <Field label={label} hint={hint}>
+            <Input
+              name="source"
+              required
+              placeholder={placeholder}
+              autoComplete="off"
+              autoCapitalize="off"
+              spellCheck={false}
+              className="font-mono"
+            />
+          </Field>
+          <AccessFields people={people} />
+        </FormDialog>
+      )}
+    </>
+  );
+}

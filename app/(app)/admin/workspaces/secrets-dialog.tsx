@@ -1,0 +1,86 @@
+"use client";
+
+import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "@/app/ui/api";
+import { Button, IconButton } from "@/app/ui/button";
+import { Dialog, DialogActions } from "@/app/ui/dialog";
+import { Field, Input, Textarea } from "@/app/ui/field";
+import { ErrorNotice } from "@/app/ui/notice";
+import { useAction } from "@/app/ui/use-action";
+import { MIN_SECRET_LENGTH, type WorkspaceInfo } from "@/lib/protocol/workspaces";
+
+export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo; onClose(): void }): ReactNode {
+  const { run, pending, error } = useAction();
+  const names = workspace.secret_names ?? [];
+  const change = (name: string, value: string | null): Promise<boolean> =>
+    run(() => api("PATCH", `/v1/workspaces/${workspace.id}`, { secrets: { [name]: value } }));
+
+  async function save(form: HTMLFormElement): Promise<void> {
+    const fields = new FormData(form);
+    if (await change(String(fields.get("name")).trim(), String(fields.get("value")).trim())) form.reset();
+  }
+
+  return (
+    <Dialog
+      title={`Secrets of ${workspace.name}`}
+      description="Commands that a person or an allow rule approved get these as variables. Values are masked in output, which stops accidents but not someone who sets out to read them."
+      onClose={onClose}
+    >
+      {names.length > 0 && (
+        <ul aria-label="Stored secrets" className="divide-y rounded-lg border">
+          {names.map((name) => (
+            <li key={name} className="flex items-center justify-between gap-3 py-1.5 pr-1.5 pl-3">
+              <span className="min-w-0 font-mono text-[0.8125rem] wrap-anywhere">{name}</span>
+              <IconButton
+                icon={Trash2}
+                label={`Remove ${name}`}
+                size="sm"
+                disabled={pending}
+                onClick={() => change(name, null)}
+              />
+            </li>
+          ))}
+        </ul>
+      )}
+      <form
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void save(event.currentTarget);
+        }}
+      >
+        <Field label="Variable name">
+          <Input
+            name="name"
+            required
+            placeholder="GIT_TOKEN"
+            autoComplete="off"
+            autoCapitalize="characters"
+            spellCheck={false}
+            className="font-mono"
+          />
+        </Field>
+        <Field label="Value" hint="Stored encrypted and never shown again. Saving under the same name replaces it.">
+          <Textarea
+            name="value"
+            required
+            minLength={MIN_SECRET_LENGTH}
+            rows={2}
+            autoComplete="off"
+            autoCapitalize="off"
+            spellCheck={false}
+            className="font-mono"
+          />
+        </Field>
+        <ErrorNotice error={error} />
+        <DialogActions>
+          <Button onClick={onClose}>Done</Button>
+          <Button type="submit" variant="primary" pending={pending}>
+            Save secret
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,57 @@
+"use client";
+
+import { KeyRound, Pencil, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/app/ui/api";
+import { FormDialog } from "@/app/ui/dialog";
+import { Field, Input } from "@/app/ui/field";
+import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
+import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
+import { AccessFields, type Candidate, readAccess } from "./access-fields";
+import { SecretsDialog } from "./secrets-dialog";
+
+export function WorkspaceActions({ workspace, people }: { workspace: WorkspaceInfo; people: Candidate[] }): ReactNode {
+  const [dialog, setDialog] = useState<"edit" | "secrets" | "remove" | null>(null);
+  const close = (): void => setDialog(null);
+  const path = `/v1/workspaces/${workspace.id}`;
+  return (
+    <>
+      <Menu trigger={`Actions for ${workspace.name}`}>
+        <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
+          Edit
+        </MenuItem>
+        <MenuItem icon={KeyRound} onSelect={() => setDialog("secrets")}>
+          Secrets
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Trash2} danger onSelect={() => setDialog("remove")}>
+          Remove
+        </MenuItem>
+      </Menu>
+      {dialog === "edit" && (
+        <FormDialog
+          title={`Edit ${workspace.name}`}
+          submitLabel="Save"
+          onSubmit={(form) => api("PATCH", path, { name: form.get("name"), ...readAccess(form) })}
+          onClose={close}
+        >
+          <Field label="Name">
+            <Input name="name" required maxLength={100} defaultValue={workspace.name} autoComplete="off" />
+          </Field>
+          <AccessFields workspace={workspace} people={people} />
+        </FormDialog>
+      )}
+      {dialog === "secrets" && <SecretsDialog workspace={workspace} onClose={close} />}
+      {dialog === "remove" && (
+        <FormDialog
+          title={`Remove ${workspace.name}?`}
+          description="Its sessions can still be read, but not continued. Its secrets are forgotten. No file is deleted."
+          submitLabel="Remove"
+          danger
+          onSubmit={() => api("DELETE", path)}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

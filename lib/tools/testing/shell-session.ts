@@ -1,0 +1,123 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { z } from "zod";
+import { db, onlyRow } from "@/db/client";
+import { runs, sessions, workers } from "@/db/schema/sessions";
+import { transaction } from "@/db/transaction";
+import { CancelToken } from "@/lib/base/cancel";
+import { circumstancesOf } from "@/lib/gate/policy-context";
+import { judge } from "@/lib/policy/judge";
+import { rule } from "@/lib/policy/testing/judging";
+import type { Actor, Role } from "@/lib/protocol/common";
+import { lockSession } from "@/lib/runs/sessions";
+import { rememberRules } from "@/lib/team/rules";
+import { createPerson } from "@/lib/team/testing/people";
+import { prepareWorkspace } from "@/lib/team/workspaces";
+import { shellTool } from "@/lib/tools/shell";
+import type { Tool, ToolContext, ToolResult } from "@/lib/tools/tool";
+
+export interface ShellSession {
+  owner: Actor;
+  sessionId: string;
+  runId: string;
+  workerId: string;
+  root: string;
+  /** Runs a tool as the worker would once a person has approved the call. */
+  call<S extends z.ZodType>(tool: Tool<S>, args: z.input<S>, changes?: Partial<ToolContext>): Promise<ToolResult>;
+  shell(command: string, changes?: Partial<ToolContext>): Promise<ToolResult>;
+  /** Takes the short form "deny read .env". */
+  addRules(scope: "user" | "team", ...written: string[]): Promise<void>;
+  write(files: Record<string, string>): void;
+  read(path: string): string;
+}
+
+/** A stored session with a live run, on which tools are called directly. */
+export async function openShellSession({
+  role = "admin",
+  workspaceId,
+}: {
+  role?: Role;
+  workspaceId?: string;
+} = {}): Promise<ShellSession> {
+  const owner = await createPerson(role);
+  const session = onlyRow(
+    await db().insert(sessions).values({ userId: owner.id, workspaceId, mode: "default" }).returning(),
+  );
+  const ids = { sessionId: session.id, runId: randomUUID(), workerId: randomUUID(), userId: owner.id };
+  await db()
+    .insert(runs)
+    .values({
+      ...ids,
+      id: ids.runId,
+      purpose: "turn",
+      status: "running",
+      model: "none",
+      interactive: true,
+      firstEventId: 1,
+    });
+  await db()
+    .insert(workers)
+    .values({ id: ids.workerId, expiresAt: new Date(Date.now() + 3_600_000) });
+  const { workspace } = await circumstancesOf(db(), session);
+  await prepareWorkspace(workspace, new AbortController().signal);
+
+  const call: ShellSession["call"] = async (tool, args, changes) => {
+    const circumstances = await circumstancesOf(db(), session);
+    return tool.run(tool.schema.parse(args), {
+      ...ids,
+      ...circumstances,
+      callId: randomUUID(),
+      verdict: judge({ tool: tool.name, arguments: args as Record<string, unknown> }, circumstances.policy),
+      approved: true,
+      approvedBase: null,
+      grantedHosts: [],
+      canSeeImages: false,
+      cancel: new CancelToken(),
+      progress() {},
+      write: (work) => transaction((tx) => lockSession(tx, session.id).then(() => work(tx))),
+      ...changes,
+    });
+  };
+  return {
+    ...ids,
+    owner,
+    root: workspace.root,
+    call,
+    shell: (command, changes) => call(shellTool, { command }, changes),
+    async addRules(scope, ...written) {
+      await transaction((tx) =>
+        rememberRules(
+          tx,
+          owner,
+          written.map((one) => rule(one, { scope })),
+          session.id,
+        ),
+      );
+    },
+    write(files) {
+      for (const [path, content] of Object.entries(files)) {
+        mkdirSync(dirname(join(workspace.root, path)), { recursive: true });
+        writeFileSync(join(workspace.root, path), content);
+      }
+    },
+    read: (path) => readFileSync(join(workspace.root, path), "utf8"),
+  };
+}
+
+/** A `sleep` that can be told from every other process on the machine. */
+export function markedSleep(): { command: string; count(): number } {
+  const seconds = `300.${Math.random().toFixed(12).slice(2)}`;
+  const isIt = (pid: string): boolean => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
+    } catch {
+      return false;
+    }
+  };
+  return { command: `sleep ${seconds}`, count: () => readdirSync("/proc").filter(isIt).length };
+}
+
+export function jobIdOf({ output }: ToolResult): string {
+  return /id=([\w-]+)/.exec(output)?.[1] ?? "";
+}
