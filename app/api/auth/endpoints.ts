@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { errorResponse } from "@/app/v1/error-response";
 import { readJson } from "@/app/v1/read-json";
+import { errorResponse } from "@/app/v1/responses";
 import { notFound, parseInput } from "@/lib/protocol/errors";
 import { acceptanceBody, setupBody, signInBody } from "@/lib/protocol/users";
 import { acceptInvitation } from "@/lib/services/invitations";
