@@ -28,7 +28,9 @@ function settingsIn(form: FormData): Partial<Settings> {
   };
 }
 
-export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
+export function SettingsForm(props: { settings: Settings }): ReactNode {
+  // A refresh must not move the fields under the comparison in `save`.
+  const [settings] = useState(props.settings);
   const [lastSent, setLastSent] = useState<Partial<Settings>>(settings);
   const unit = Object.values(SECONDS_IN).find((seconds) => settings.approval_timeout_seconds % seconds === 0) ?? 1;
 
