@@ -10,18 +10,20 @@ const SOURCES = [
   ...["app", "db", "lib", "public", "proxy.ts", "next.config.ts", "postcss.config.mjs", "tsconfig.json"],
   ...["package.json", "package-lock.json", "scripts/build.js", "scripts/bundle.js"],
 ];
+const FAILED = "The build failed: see the messages above.";
 const ONLY_FOR_TESTS = /\.test\.tsx?$|\/(testing|fixtures)\//;
 
 export async function buildIfStale() {
   const digest = digestOfSources();
   if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === digest) return;
-  console.log("Building Holdpoint...");
+  console.log("Building the server...");
   rmSync(DIST, { recursive: true, force: true });
   const esbuild = await import("esbuild");
-  await esbuild.build(bundleOptions(DIST)).catch(() => fail("The build failed: see the messages above."));
+  await esbuild.build(bundleOptions(DIST)).catch(() => fail(FAILED));
   await esbuild.stop();
-  if (!succeeds("next", ["build"], { env: { NODE_ENV: "production" } }))
-    fail("The build failed: see the messages above.");
+  console.log("Building the web app, which takes about a minute...");
+  const quietly = { env: { NODE_ENV: "production" }, stdio: ["ignore", "ignore", "inherit"] };
+  if (!succeeds("next", ["build"], quietly)) fail(FAILED);
   collectWebApp();
   writeFileSync(STAMP, digest);
 }

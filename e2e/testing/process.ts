@@ -18,7 +18,7 @@ export class HoldpointProcess {
 
   constructor(args: string[], given: Variables, [program = "", ...leading]: string[] = BUILT_PROGRAM) {
     const cleared = Object.fromEntries(Object.keys(variables.shape).map((name) => [name, undefined]));
-    const env = { ...process.env, ...cleared, ...given };
+    const env = { ...process.env, ...cleared, FORCE_COLOR: undefined, ...given };
     this.#child = spawn(program, [...leading, ...args], { env, stdio: ["ignore", "pipe", "pipe"] });
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
