@@ -55,7 +55,7 @@ export async function expectBelongings(
     headers: { origin: url, "content-type": "application/json" },
     body: JSON.stringify({ email: had.member.email, password: had.member.password }),
   });
-  expect(login.status).toBe(200);
+  expect(login.status).toBe(204);
 
   const { token } = await admin.post<{ token: string }>("/v1/tokens", { name: "Check", user_id: had.member.id });
   const api = new Api(url, token);
