@@ -10,9 +10,9 @@ import { hasWildcard, matchesNarrowly, spelledWords } from "./shell/match-narrow
 import { both, either, hasUnknownProgram, MAYBE, type Match, matchWidely, NO, YES } from "./shell/match-widely";
 import { parseLine, tooComplex } from "./shell/parse";
 import { prefixOf } from "./shell/prefix";
-import { onlyReads } from "./shell/read-only";
+import { onlyReads, pathArguments } from "./shell/read-only";
 import { withinTimeLimit } from "./shell/time-limit";
-import { hasUnknownText, isDynamic, type Word } from "./shell/words";
+import { hasUnknownText, isDynamic } from "./shell/words";
 import type { PolicyContext, PolicyRule } from "./types";
 
 export function examineShell(source: string, context: PolicyContext, trusts: Trust): Part[] {
@@ -35,9 +35,9 @@ export function examineShell(source: string, context: PolicyContext, trusts: Tru
 }
 
 /** The texts in a command that may name a file: its words, and their ends as in `--file=x`, `@x` and `HEAD:x`. */
-function namedPaths({ program, words, input }: Command): string[] {
-  const args = program === "echo" || program === "printf" ? [] : words.slice(words[0]?.text.includes("/") ? 0 : 1);
-  return [...args, ...input.files].flatMap((word: Word) => {
+function namedPaths(command: Command): string[] {
+  const program = command.words.slice(0, 1).filter(({ text }) => text.includes("/"));
+  return [...program, ...pathArguments(command), ...command.input.files].flatMap((word) => {
     const { text } = word;
     if (text.includes("://") && !text.startsWith("file:")) return [];
     if (/^--(exclude|ignore)/.test(text) || text.includes("\n")) return [];

@@ -3,7 +3,7 @@ import type { Reviewers, RuleAction, VerdictSource } from "@/lib/protocol/rules"
 import { canonicalArguments, describeCall } from "./describe";
 import { examine } from "./examine";
 import { isCovered, type Part } from "./part";
-import { actionOf, quoted, reasons } from "./reasons";
+import { actionOf, quoted, readable, reasons } from "./reasons";
 import type { PolicyCall, PolicyContext, PolicyRule, Span, Verdict } from "./types";
 
 const LOOP_LENGTH = 3;
@@ -30,7 +30,7 @@ export function judge(call: PolicyCall, context: PolicyContext): Verdict {
 export function judgeParts(call: PolicyCall, context: PolicyContext, limit: number): (Verdict & { text: string })[] {
   return partsOf(call, context)
     .slice(0, limit)
-    .map((one) => ({ ...weigh(call, [one], context), text: one.text }));
+    .map((one) => ({ ...weigh(call, [one], context), text: readable(one.text) }));
 }
 
 /** A rule would keep the secret where admins and exports can read it. */
@@ -56,10 +56,8 @@ function weigh(call: PolicyCall, parts: Part[], context: PolicyContext): Verdict
   const { verdict, source, reason, parts: atIssue = [] } = outcome;
   const rules = [...new Set(outcome.rules)];
   const asks = verdict === "ask";
-  const reviewers = rules.reduce<Reviewers>(
-    (most, rule) => (reviewersOf(rule) > most ? reviewersOf(rule) : most),
-    oversight ? 1 : 0,
-  );
+  // The rules come weightiest first.
+  const reviewers = (rules[0] && reviewersOf(rules[0])) || (oversight ? 1 : 0);
   const danger = parts.find((one) => one.danger)?.danger;
   const mayRemember = asks && source === "risk" && reviewers === 0 && !danger;
   return {

@@ -96,7 +96,7 @@ function matchFlag(wanted: WantedFlag, { tokens, dialect }: Reading): Match {
   for (const token of tokens) {
     if (mayHideOptions(token)) best = either(best, MAYBE);
     if (token.kind !== "option") continue;
-    for (const { value } of token.flags.filter(isNamed)) {
+    for (const { value } of [token.whole, ...token.letters].filter(isNamed)) {
       if (!wanted.value) return YES;
       if (value) best = either(best, matchWord(wanted.value, value));
     }

@@ -1,16 +1,17 @@
 import { isOption, names, splitArguments, tailOf } from "./arguments";
 import { GIT_VALUED_OPTIONS } from "./inner";
-import type { Word } from "./words";
+import { literalWord, type Word } from "./words";
 
-/** One argument, read without knowing the program. */
 export type Token =
-  | { kind: "option"; word: Word; flags: Flag[] }
+  /** `whole` takes the word for one option, and `letters` for a cluster of short ones. */
+  | { kind: "option"; word: Word; whole: Flag; letters: Flag[] }
   | { kind: "plain"; word: Word; couldBeValue: boolean; afterDashes: boolean };
 
 export interface Flag {
   name: string;
   /** What its value is, if it takes one. */
   value: Word | undefined;
+  takesValue: boolean;
 }
 
 /** What is known of one program's options. */
@@ -64,8 +65,6 @@ const DIALECTS = new Map<string, Dialect>([
   ["git fetch", git("p=prune t=tags")],
 ]);
 
-const MAX_CLUSTER = 32;
-
 export interface Reading {
   dialect: Dialect;
   tokens: Token[];
@@ -80,22 +79,23 @@ export function readArguments(program: string, args: Word[]): Reading {
   // Git's own options are all known, so `git --no-pager stash push` is not taken for a push.
   const { options, operands } = splitArguments(args, GIT_VALUED_OPTIONS, true);
   const known = DIALECTS.get(`git ${operands[0]?.text}`) ?? ANY_GIT;
-  const own = args.slice(0, args.length - operands.length).map((word): Token => {
-    return { kind: "option", word, flags: [] };
-  });
-  if (own[0]?.kind === "option") own[0].flags = options.map(({ name, value }) => ({ name, value }));
+  const own = options.flatMap(({ name, value }): Token[] => [
+    optionToken(name, value),
+    ...(value?.splits ? [{ kind: "plain", word: value, couldBeValue: true, afterDashes: false } as const] : []),
+  ]);
   const rest = tokenize(operands, known);
   return { dialect: known, tokens: [...own, ...rest, ...(operands[0]?.text === "push" ? refspecFlags(rest) : [])] };
 }
 
+function optionToken(name: string, value?: Word): Token {
+  return { kind: "option", word: literalWord(name), whole: { name, value, takesValue: Boolean(value) }, letters: [] };
+}
+
 /** To `git push`, `+main` means --force and `:main` means --delete. */
 function refspecFlags(tokens: Token[]): Token[] {
-  return tokens.flatMap(({ kind, word }): Token[] => {
-    if (kind !== "plain" || !/^[+:]./.test(word.text)) return [];
-    return [
-      { kind: "option", word, flags: [{ name: word.text.startsWith("+") ? "--force" : "--delete", value: undefined }] },
-    ];
-  });
+  return tokens
+    .filter(({ kind, word }) => kind === "plain" && /^[+:]./.test(word.text))
+    .map(({ word }) => optionToken(word.text.startsWith("+") ? "--force" : "--delete"));
 }
 
 function tokenize(args: Word[], known: Dialect): Token[] {
@@ -105,39 +105,41 @@ function tokenize(args: Word[], known: Dialect): Token[] {
   for (let index = 0, word = args[0]; word; word = args[++index]) {
     if (!afterDashes && word.text === "--") {
       afterDashes = true;
+      couldBeValue = false;
     } else if (afterDashes || !isOption(word)) {
       tokens.push({ kind: "plain", word, couldBeValue, afterDashes });
       couldBeValue = false;
     } else {
       const next = args[index + 1];
-      const flags = flagsOf(word, next, known);
-      tokens.push({ kind: "option", word, flags });
-      const last = flags.at(-1);
-      const takesNext = next !== undefined && last?.value === next;
-      const certainly = takesNext && known.valued.has(last.name) && !next.splits;
-      if (certainly) index++;
-      couldBeValue = takesNext && !certainly;
+      const whole = wholeFlag(word, next, known);
+      const letters = known.singleDash ? [] : letterFlags(word, next, known);
+      tokens.push({ kind: "option", word, whole, letters });
+      const last = letters.at(-1) ?? whole;
+      const isValue = last.value === next && last.takesValue && !next?.splits;
+      if (isValue) index++;
+      couldBeValue = last.value === next && !isValue;
     }
   }
   return tokens;
 }
 
-function flagsOf(word: Word, next: Word | undefined, known: Dialect): Flag[] {
-  const { text } = word;
-  const equals = text.indexOf("=");
-  const whole =
-    equals > 0 ? { name: text.slice(0, equals), value: tailOf(word, equals + 1) } : { name: text, value: next };
-  if (text.startsWith("--") || known.singleDash) return [whole];
-  const flags: Flag[] = text.length > 2 ? [whole] : [];
-  const letters = /^-[a-zA-Z\d]*/.exec(text)?.[0].length ?? 0;
-  const seen = new Set<string>();
-  for (let letter = 1; letter < letters; letter++) {
-    const short = `-${text[letter]}`;
-    if (letter > MAX_CLUSTER && seen.has(short)) continue;
-    seen.add(short);
-    const value = letter + 1 < text.length ? tailOf(word, letter + (text[letter + 1] === "=" ? 2 : 1)) : next;
-    for (const name of known.longNames.get(short) ?? [short]) flags.push({ name, value });
-    if (known.valued.has(short)) break;
+function wholeFlag(word: Word, next: Word | undefined, { valued }: Dialect): Flag {
+  const equals = word.text.indexOf("=");
+  if (equals < 0) return { name: word.text, value: next, takesValue: valued.has(word.text) };
+  return { name: word.text.slice(0, equals), value: tailOf(word, equals + 1), takesValue: true };
+}
+
+function letterFlags(word: Word, next: Word | undefined, { longNames, valued }: Dialect): Flag[] {
+  const [cluster = ""] = /^-[a-zA-Z\d]*/.exec(word.text) ?? [];
+  const flags: Flag[] = [];
+  for (const letter of new Set(cluster.slice(1))) {
+    const short = `-${letter}`;
+    const after = cluster.indexOf(letter) + 1;
+    const hasEquals = word.text[after] === "=";
+    const value = after < word.text.length ? tailOf(word, hasEquals ? after + 1 : after) : next;
+    const takesValue = hasEquals || valued.has(short);
+    for (const name of longNames.get(short) ?? [short]) flags.push({ name, value, takesValue });
+    if (takesValue) break;
   }
   return flags;
 }
@@ -147,7 +149,6 @@ export function mayHideOptions(token: Token): boolean {
   const { word } = token;
   if (token.kind === "plain" && token.afterDashes) return false;
   if (word.splits) return true;
-  if (token.kind === "option" && !isOption(word)) return false;
   // Neither a value after `=` nor a path is an option's name.
   return /^(-[\w-]*)?[\uE000\uE001]/.test(word.text) && !word.text.includes("/");
 }

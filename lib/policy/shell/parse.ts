@@ -1,11 +1,14 @@
 import {
   type AndOr,
   type Command as CommandNode,
+  type Function as FunctionNode,
   forEachChild,
   type ParsedScript,
   type Pipeline,
   parse,
+  type Redirected,
   type Redirection,
+  type Statement,
   type SyntaxNode,
 } from "unbash";
 import { boundedCache } from "@/lib/policy/bounded-cache";
@@ -23,6 +26,9 @@ import { baseName, hasUnknownText, wordsOf } from "./words";
 /** Far beyond what people write, and short of both the parser's limit and the stack's. */
 const MAX_DEPTH = 200;
 const RUNNER_DEPTH = 5;
+
+const SUBSHELLS = new Set(["Subshell", "CommandExpansion", "ProcessSubstitution"]);
+const LOOPS = new Set(["For", "ArithmeticFor", "Select", "While"]);
 
 interface Scope {
   source: string;
@@ -70,39 +76,44 @@ class LineReader {
 
   #visit(node: SyntaxNode, outer: Scope): void {
     const scope = { ...outer, depth: outer.depth + 1 };
-    if (scope.depth > MAX_DEPTH) return this.#blind(locate(node, scope), "complexity");
+    if (scope.depth > MAX_DEPTH) this.#blind(locate(node, scope), "complexity");
+    else if (node.type === "Script") this.#script(node, scope);
+    else if (node.type === "Statement") this.#statement(node, scope);
+    else if (node.type === "AndOr") this.#chain(node, scope);
+    else if (node.type === "Pipeline") this.#pipeline(node, scope);
+    else if (node.type === "Command") this.#command(node, scope);
+    else if (node.type === "Redirected") this.#redirected(node, scope);
+    else if (node.type === "Function") this.#function(node, scope);
+    else this.#other(node, scope);
+  }
+
+  #other(node: SyntaxNode, scope: Scope): void {
     const implied = impliedCommand(node);
     if (implied) this.#add({ ...locate(node, scope), ...implied }, scope);
+    // Expanding a variable as a prompt runs the substitutions in its value.
+    if (node.type === "Transform" && node.operand.value === "P") this.#blind(locate(node, scope), "expansion");
     const before = this.#folders;
-    switch (node.type) {
-      case "Script":
-        return this.#script(node, scope);
-      case "Command":
-        return this.#command(node, scope);
-      case "Pipeline":
-        return this.#pipeline(node, scope);
-      case "AndOr":
-        return this.#chain(node, scope);
-      case "Redirected":
-        for (const redirect of node.redirects) this.#visit(redirect, scope);
-        this.#addWrites(node.redirects, scope);
-        return this.#visit(node.command, { ...scope, input: redirectedInput(scope.input, node.redirects) });
-      case "Statement":
-        this.#visit(node.command, node.background ? forking(scope) : scope);
-        this.#folders = node.background ? before : eitherOf(this.#folders, before);
-        return;
-      case "Function":
-        // The body runs wherever the function is called.
-        this.#folders = eitherOf(before, [UNKNOWN_FOLDER]);
-        return this.#visit(node.body, { ...scope, defining: { name: node.name.value, forks: false } });
-      case "Transform":
-        if (node.operand.value === "P") this.#blind(locate(node, scope), "expansion");
-    }
     forEachChild(node, (child) => this.#visit(child, scope));
-    if (this.#folders === before) return;
-    if (/^(Subshell|CommandExpansion|ProcessSubstitution)$/.test(node.type)) this.#folders = before;
-    else if (/^(For|While|ArithmeticFor|Select)$/.test(node.type))
-      this.#folders = eitherOf(this.#folders, [UNKNOWN_FOLDER]);
+    if (SUBSHELLS.has(node.type)) this.#folders = before;
+    if (LOOPS.has(node.type) && this.#folders !== before) this.#folders = eitherOf(this.#folders, [UNKNOWN_FOLDER]);
+  }
+
+  #statement(node: Statement, scope: Scope): void {
+    const before = this.#folders;
+    this.#visit(node.command, node.background ? forking(scope) : scope);
+    this.#folders = node.background ? before : eitherOf(this.#folders, before);
+  }
+
+  #redirected({ command, redirects }: Redirected, scope: Scope): void {
+    for (const redirect of redirects) this.#visit(redirect, scope);
+    this.#addWrites(redirects, scope);
+    this.#visit(command, { ...scope, input: redirectedInput(scope.input, redirects) });
+  }
+
+  #function({ name, body }: FunctionNode, scope: Scope): void {
+    // The body runs wherever the function is called.
+    this.#folders = eitherOf(this.#folders, [UNKNOWN_FOLDER]);
+    this.#visit(body, { ...scope, defining: { name: name.value, forks: false } });
   }
 
   #script(node: ParsedScript, outer: Scope): void {
@@ -120,11 +131,11 @@ class LineReader {
   #chain(node: AndOr, scope: Scope): void {
     let passed = this.#folders;
     node.commands.forEach((command, index) => {
-      // Only `&&` promises that the `cd` before it worked.
-      if (node.operators[index - 1] === "||") this.#folders = eitherOf(this.#folders, passed);
-      const skippable = node.operators[index - 1] === "||" ? this.#folders : null;
+      // After `||`, any `cd` so far may have failed, and this command may be skipped.
+      const skipped = node.operators[index - 1] === "||" ? eitherOf(this.#folders, passed) : null;
+      this.#folders = skipped ?? this.#folders;
       this.#visit(command, scope);
-      if (skippable) this.#folders = eitherOf(skippable, this.#folders);
+      if (skipped) this.#folders = eitherOf(skipped, this.#folders);
       passed = eitherOf(passed, this.#folders);
     });
     this.#folders = eitherOf(this.#folders, passed);
@@ -174,15 +185,18 @@ class LineReader {
   }
 
   #follow(command: Command, inner: Inner, scope: Scope): void {
-    if (scope.depth > MAX_DEPTH) return this.#blind(command, "complexity");
-    if (inner.kind === "unseen") return this.#blind(command, "expansion");
-    if (inner.kind === "script") return this.#reparse(command, inner.text, scope);
-    if (inner.kind === "standard input") {
+    if (scope.depth > MAX_DEPTH) this.#blind(command, "complexity");
+    else if (inner.kind === "unseen") this.#blind(command, "expansion");
+    else if (inner.kind === "script") this.#reparse(command, inner.text, scope);
+    else if (inner.kind === "command") this.#wrapped(command, inner, scope);
+    else {
       const { from, text } = command.input;
       if (from === "unseen") this.#blind(command, "expansion");
       if (text !== null) this.#reparse(command, text, { ...scope, input: UNSEEN_INPUT });
-      return;
     }
+  }
+
+  #wrapped(command: Command, inner: Inner & { kind: "command" }, scope: Scope): void {
     const { words, wordsToName, assignments = [], folder } = inner;
     const before = this.#folders;
     if (folder) this.#folders = entering(before, folder);
@@ -193,7 +207,10 @@ class LineReader {
 
   #reparse(command: Command, source: string, scope: Scope): void {
     this.#charactersLeft -= source.length;
-    if (this.#charactersLeft < 0) return this.#blind(command, "complexity");
+    if (this.#charactersLeft < 0) {
+      this.#blind(command, "complexity");
+      return;
+    }
     if (hasUnknownText(source)) this.#blind(command, "expansion");
     const before = this.#folders;
     const runner = { command, wordsToName: Number.POSITIVE_INFINITY };

@@ -1,8 +1,7 @@
 import { boundedCache } from "@/lib/policy/bounded-cache";
 import { isBareStar, type Wildcard } from "@/lib/policy/wildcard";
-import { isOption } from "./arguments";
 import type { Command } from "./line";
-import { readArguments, type Token } from "./options";
+import { type Dialect, type Flag, readArguments, type Token } from "./options";
 import { parseLine } from "./parse";
 import { baseName, type Word } from "./words";
 
@@ -59,37 +58,27 @@ function commandPattern(written: Command, exact: boolean): CommandPattern {
   const [name, ...args] = written.words;
   const program = name ? wildcardOf({ ...name, value: baseName(name.value) }, exact) : [""];
   const { tokens, dialect } = readArguments(written.program, args);
-  // `* push` leaves open where the program's name ends, so its words may come anywhere.
-  const start = isBareStar(program) ? [program] : [];
+  const possibleValues = tokens.flatMap((token) => (token.kind === "plain" && token.couldBeValue ? [token.word] : []));
 
-  const reading = (withValues: boolean): Wanted => {
-    const isValue = (token?: Token): boolean => withValues && token?.kind === "plain" && token.couldBeValue;
-    const plain = tokens.flatMap((token) =>
-      token.kind === "plain" && !isValue(token) ? [wildcardOf(token.word, exact)] : [],
+  const reading = (values: Word[]): Wanted => {
+    const given = tokens.filter(({ kind, word }) => kind === "plain" && !values.includes(word));
+    // After a `*` for the program, the words may come anywhere.
+    const plain = [...(isBareStar(program) ? [program] : []), ...given.map(({ word }) => wildcardOf(word, exact))];
+    const flags = tokens.flatMap((token) =>
+      flagsMeant(token, dialect).map(({ name: flag, value, takesValue }) => ({
+        name: wildcardOf({ ...token.word, value: flag }, exact),
+        value: value && (takesValue || values.includes(value)) ? wildcardOf(value, exact) : null,
+      })),
     );
-    const flags = tokens.flatMap((token, index): WantedFlag[] => {
-      if (token.kind !== "option") return [];
-      const { word } = token;
-      // The first flag of a cluster is the cluster itself, which is what `-auto-approve` and `-*` mean.
-      const isCluster =
-        /^-[^-]./.test(word.text) && token.flags.length > 1 && token.flags[0]?.name === word.text.split("=")[0];
-      const isOneName = isCluster && !/^-[a-zA-Z\d]{2,4}$/.test(word.text) && !dialect.longNames.size;
-      const wanted = isCluster ? token.flags.slice(isOneName ? 0 : 1, isOneName ? 1 : undefined) : token.flags;
-      return wanted.map(({ name: flag, value }) => {
-        const follows = value !== undefined && value === tokens[index + 1]?.word;
-        const isGiven = follows
-          ? isValue(tokens[index + 1]) || (!isOption(value) && tokens[index + 1]?.kind === "option")
-          : word.text.includes("=") || dialect.valued.has(flag);
-        return {
-          name: wildcardOf({ ...word, value: flag }, exact),
-          value: value && isGiven ? wildcardOf(value, exact) : null,
-        };
-      });
-    });
-    const words = [...start, ...plain];
-    return { plain: words.slice(0, words.findLastIndex((word) => !isBareStar(word)) + 1), flags };
+    return { plain: plain.slice(0, plain.findLastIndex((word) => !isBareStar(word)) + 1), flags };
   };
 
-  const hasValues = tokens.some((token) => token.kind === "plain" && token.couldBeValue);
-  return { program, readings: hasValues ? [reading(false), reading(true)] : [reading(false)], written };
+  return { program, readings: possibleValues.length ? [reading([]), reading(possibleValues)] : [reading([])], written };
+}
+
+/** In a pattern `-rf` is two options, but `-auto-approve` is one. */
+function flagsMeant(token: Token, dialect: Dialect): Flag[] {
+  if (token.kind !== "option") return [];
+  const isCluster = dialect.longNames.size > 0 || /^-[a-zA-Z\d]{1,4}$/.test(token.word.text);
+  return isCluster && token.letters.length ? token.letters : [token.whole];
 }

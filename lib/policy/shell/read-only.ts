@@ -34,7 +34,7 @@ const grep: Reader = {
   paths: "-f --file",
   script: "-e --regexp -f --file",
 };
-const setsVariable = (_: Arguments, args: Word[]): boolean => !args.some(({ text }) => /^-[vR]/.test(text));
+const setsNoVariable = (_: Arguments, args: Word[]): boolean => !args.some(({ text }) => /^-[vR]/.test(text));
 const each = (programs: string, reader: Reader): [string, Reader][] => names(programs).map((name) => [name, reader]);
 
 const READERS = new Map<string, Reader>([
@@ -45,9 +45,9 @@ const READERS = new Map<string, Reader>([
   ),
   ...each("echo pwd true false : tr seq basename dirname whoami id uname nproc which type", { opensNothing: true }),
   ...each("grep egrep fgrep", grep),
-  ...each("test [ [[", { accepts: setsVariable }),
+  ...each("test [ [[", { accepts: setsNoVariable }),
   ...each("cut paste column", { textual: "-d --delimiter -s" }),
-  ["printf", { opensNothing: true, accepts: setsVariable }],
+  ["printf", { opensNothing: true, accepts: setsNoVariable }],
   ["command", { opensNothing: true, accepts: (_, [first]) => /^-[vV]$/.test(first?.text ?? "") }],
   [
     "date",
@@ -79,6 +79,23 @@ const READERS = new Map<string, Reader>([
   ["git", { textual: "-S -G -L --grep --format --pretty", accepts: (_, args) => gitOnlyInspects(args) }],
 ]);
 
+function read(reader: Reader, args: Word[]): { parsed: Arguments; opened: Word[] } {
+  const { textual = "", paths = "", script } = reader;
+  const parsed = splitArguments(args, `${textual} ${paths}`);
+  if (reader.opensNothing) return { parsed, opened: args.filter((word) => word.isGlob) };
+  const operands = parsed.operands.slice(script && !findOption(parsed.options, script) ? 1 : 0);
+  const values = parsed.options.flatMap((option) =>
+    option.value && !findOption([option], textual) ? [option.value] : [],
+  );
+  return { parsed, opened: [...operands, ...values] };
+}
+
+/** The arguments that may be paths. A search pattern or the text of an `echo` is known not to be one. */
+export function pathArguments({ program, words }: Command): Word[] {
+  const reader = program === "find" || program === "git" ? undefined : READERS.get(program);
+  return reader ? read(reader, words.slice(1)).opened : words.slice(1);
+}
+
 /** Whether the command only looks, and only at paths for which `isInside` holds. */
 export function onlyReads(command: Command, isInside: (path: string) => boolean): boolean {
   const [name, ...args] = command.words;
@@ -87,15 +104,8 @@ export function onlyReads(command: Command, isInside: (path: string) => boolean)
   if (!reader || assignments.length || hasUnknownText(input.text ?? "")) return false;
   if ([...args, ...input.files].some((word) => word.splits || isDynamic(word))) return false;
 
-  const { textual = "", paths = "", refused = "", script } = reader;
-  const parsed = splitArguments(args, `${textual} ${paths}`);
-  if (findOption(parsed.options, refused) || reader.accepts?.(parsed, args) === false) return false;
-
-  const operands = parsed.operands.slice(script && !findOption(parsed.options, script) ? 1 : 0);
-  const values = parsed.options.flatMap((option) =>
-    option.value && !findOption([option], textual) ? [option.value] : [],
-  );
-  const opened = reader.opensNothing ? args.filter((word) => word.isGlob) : [...operands, ...values];
+  const { parsed, opened } = read(reader, args);
+  if (findOption(parsed.options, reader.refused ?? "") || reader.accepts?.(parsed, args) === false) return false;
   const [folder = "."] = command.folders;
   const named = [...opened, ...input.files].map(({ text }) => pathFrom(folder, text));
   return [folder, ...foldersAfter(command).slice(0, 1), ...named].every(isInside);

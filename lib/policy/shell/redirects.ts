@@ -15,20 +15,23 @@ export function writtenBy(redirect: Redirection): Word[] {
 }
 
 export function redirectedInput(inherited: Input, redirects: readonly Redirection[]): Input {
-  return redirects.reduce((input, redirect): Input => {
-    const { descriptor } = redirect;
-    const isStandard = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 0);
-    if (redirect.type === "HereDoc")
-      return isStandard ? { ...input, from: "text", text: heredocText(redirect) } : input;
-    if (!redirect.operator.startsWith("<")) return input;
-    const words = redirect.target ? wordsOf(redirect.target) : [];
-    const text = words.map((word) => word.text).join(" ");
-    if (redirect.type === "HereString") return isStandard ? { ...input, from: "text", text } : input;
-    if (redirect.operator === "<&") return { ...input, from: "unseen" };
-    const files = text === "/dev/null" ? input.files : [...input.files, ...words];
-    if (!isStandard) return { ...input, files };
-    return { from: /(dev|proc)\/(?!null)/.test(text) ? "unseen" : "file", text: null, files };
-  }, inherited);
+  return redirects.reduce(afterRedirect, inherited);
+}
+
+function afterRedirect(input: Input, redirect: Redirection): Input {
+  const { descriptor } = redirect;
+  const isStandard = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 0);
+  if (redirect.type === "HereDoc") return isStandard ? { ...input, from: "text", text: heredocText(redirect) } : input;
+  if (redirect.operator === "<&" || (redirect.operator === ">&" && descriptor && isStandard)) {
+    return { ...input, from: "unseen" };
+  }
+  if (!redirect.operator.startsWith("<")) return input;
+  const words = redirect.target ? wordsOf(redirect.target) : [];
+  const text = words.map((word) => word.text).join(" ");
+  if (redirect.type === "HereString") return isStandard ? { ...input, from: "text", text } : input;
+  const files = text === "/dev/null" ? input.files : [...input.files, ...words];
+  if (!isStandard) return { ...input, files };
+  return { from: /(dev|proc)\/(?!null)/.test(text) ? "unseen" : "file", text: null, files };
 }
 
 /** What the next command of a pipeline reads, as far as the line spells it out. */

@@ -1,5 +1,6 @@
 import { judge } from "@/lib/policy/judge";
 import type { PolicyCall, PolicyContext, PolicyRule, Verdict } from "@/lib/policy/types";
+import { unboundContext } from "@/lib/policy/unbound-context";
 import { ruleActionSchema } from "@/lib/protocol/rules";
 
 /** From the short form "deny shell git push". */
@@ -16,17 +17,8 @@ export function rule(written: string, more: Partial<PolicyRule> = {}): PolicyRul
 }
 
 export function contextWith(rules: (string | PolicyRule)[] = [], more: Partial<PolicyContext> = {}): PolicyContext {
-  return {
-    rules: rules.map((one) => (typeof one === "string" ? rule(one) : one)),
-    mode: "default",
-    recentCalls: [],
-    sandboxed: true,
-    role: "admin",
-    membersMayAllowHosts: false,
-    workspaceRoots: ["/workspace", "/srv/project"],
-    now: new Date("2030-01-01T00:00:00Z"),
-    ...more,
-  };
+  const compiled = rules.map((one) => (typeof one === "string" ? rule(one) : one));
+  return unboundContext(compiled, { workspaceRoots: ["/workspace", "/srv/project"], ...more });
 }
 
 export function shell(command: string): PolicyCall {
