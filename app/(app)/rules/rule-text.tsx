@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { Badge } from "@/app/ui/badge";
+import { InlineCode } from "@/app/ui/code";
+import { plural } from "@/app/ui/format";
+import type { RuleAction, RuleDraft } from "@/lib/protocol/rules";
+
+const LOOKS = {
+  allow: { tone: "ok", label: "Allow" },
+  ask: { tone: "hold", label: "Ask" },
+  deny: { tone: "danger", label: "Deny" },
+} as const;
+
+const MAX_SHOWN = 300;
+
+export function ActionBadge({ action }: { action: RuleAction }): ReactNode {
+  return (
+    <Badge tone={LOOKS[action].tone} className="w-12 justify-center">
+      {LOOKS[action].label}
+    </Badge>
+  );
+}
+
+export function shortened(text: string): string {
+  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+}
+
+/** A rule on one line, followed by any badges of the caller's. */
+export function RuleText({ rule, children }: { rule: Omit<RuleDraft, "scope">; children?: ReactNode }): ReactNode {
+  return (
+    <div className="flex items-baseline gap-2">
+      <ActionBadge action={rule.action} />
+      <div className="min-w-0">
+        <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
+          <span className="text-muted wrap-anywhere">{rule.tool}</span>
+          <InlineCode>{shortened(rule.pattern)}</InlineCode>
+          {rule.exact && <Badge>Exact</Badge>}
+          {rule.reviewers > 0 && <Badge tone="accent">{plural(rule.reviewers, "reviewer")}</Badge>}
+          {!rule.enabled && <Badge>Disabled</Badge>}
+          {children}
+        </div>
+        {rule.note && <p className="mt-0.5 text-[0.8125rem] text-muted wrap-anywhere">{rule.note}</p>}
+      </div>
+    </div>
+  );
+}

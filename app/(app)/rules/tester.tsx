@@ -1,0 +1,115 @@
+"use client";
+
+import { type ReactNode, useEffect, useState } from "react";
+import { api, messageOf } from "@/app/ui/api";
+import { Badge } from "@/app/ui/badge";
+import { InlineCode } from "@/app/ui/code";
+import { Field, Select, Textarea } from "@/app/ui/field";
+import { plural } from "@/app/ui/format";
+import { ErrorNotice } from "@/app/ui/notice";
+import { Card } from "@/app/ui/sections";
+import { type Mode, modeSchema } from "@/lib/protocol/common";
+import type { CheckBody, CheckResult } from "@/lib/protocol/policy";
+import type { Rule } from "@/lib/protocol/rules";
+import { ActionBadge, shortened } from "./rule-text";
+import { SubjectSelect } from "./subject-select";
+import { SUBJECTS, type Subject } from "./subjects";
+
+const TYPING_PAUSE_MS = 150;
+
+function callOf(subject: Subject, text: string): Pick<CheckBody, "tool" | "arguments"> {
+  const name = text.trim();
+  if (subject === "shell") return { tool: "shell", arguments: { command: text } };
+  if (subject === "other") return { tool: name, arguments: {} };
+  if (subject !== "network") return { tool: subject, arguments: { file_path: name } };
+  return name.includes("://")
+    ? { tool: "webfetch", arguments: { url: name } }
+    : { tool: "network", arguments: { host: name } };
+}
+
+/** Judges what is typed, and again whenever the page's `rules` change. */
+export function Tester({ rules }: { rules: Rule[] }): ReactNode {
+  const [subject, setSubject] = useState<Subject>("shell");
+  const [text, setText] = useState("");
+  const [mode, setMode] = useState<Mode>("default");
+  const [answer, setAnswer] = useState<{ result?: CheckResult; error?: string; rules?: Rule[] }>({});
+
+  useEffect(() => {
+    if (!text.trim()) return setAnswer({});
+    let isCurrent = true;
+    const timer = setTimeout(async () => {
+      const next = await api<CheckResult>("POST", "/v1/policy/check", { ...callOf(subject, text), mode }).then(
+        (result) => ({ result, rules }),
+        (error: unknown) => ({ error: messageOf(error) }),
+      );
+      if (isCurrent) setAnswer(next);
+    }, TYPING_PAUSE_MS);
+    return () => {
+      isCurrent = false;
+      clearTimeout(timer);
+    };
+  }, [subject, text, mode, rules]);
+
+  return (
+    <Card role="region" aria-label="Tester">
+      <div className="flex flex-wrap items-start gap-3">
+        <Field label="Try a call (nothing runs)" className="grow-4 basis-72">
+          <Textarea
+            rows={1}
+            value={text}
+            onChange={(event) => setText(event.target.value)}
+            placeholder={SUBJECTS[subject].trial}
+            spellCheck={false}
+            autoCapitalize="none"
+            className="field-sizing-content max-h-48 min-h-9 resize-none py-[7px] font-mono"
+          />
+        </Field>
+        <Field label="Kind" className="grow basis-32">
+          <SubjectSelect value={subject} onChange={setSubject} />
+        </Field>
+        <Field label="Mode" className="grow basis-24">
+          <Select value={mode} onChange={(event) => setMode(modeSchema.parse(event.target.value))}>
+            <option value="default">Default</option>
+            <option value="plan">Plan</option>
+            <option value="auto">Auto</option>
+            <option value="yolo">Yolo</option>
+          </Select>
+        </Field>
+      </div>
+      <ErrorNotice error={answer.error} className="mt-4" />
+      <div aria-live="polite" aria-busy={answer.rules !== undefined && answer.rules !== rules}>
+        {answer.result && <Result result={answer.result} />}
+      </div>
+    </Card>
+  );
+}
+
+function Result({ result }: { result: CheckResult }): ReactNode {
+  const parts = result.parts.map((part, position) => ({ ...part, position }));
+  return (
+    <div className="mt-4 flex flex-col gap-3">
+      <p data-testid="verdict" className="flex items-baseline gap-2 font-medium">
+        <ActionBadge action={result.verdict} />
+        <span className="min-w-0 wrap-anywhere">
+          {result.reason}{" "}
+          {result.reviewers > 0 && <Badge tone="accent">Needs {plural(result.reviewers, "reviewer")}</Badge>}
+        </span>
+      </p>
+      {parts.length > 1 && (
+        <ol aria-label="Parts" className="divide-y rounded-xl border bg-sunken">
+          {parts.map((part) => (
+            <li key={part.position} className="flex items-baseline gap-2 px-3 py-2">
+              <ActionBadge action={part.verdict} />
+              <div className="grid min-w-0 flex-1 items-baseline gap-x-4 gap-y-0.5 sm:grid-cols-[2fr_3fr]">
+                <span className="min-w-0">
+                  <InlineCode>{shortened(part.text)}</InlineCode>
+                </span>
+                <span className="text-muted wrap-anywhere">{part.reason}</span>
+              </div>
+            </li>
+          ))}
+        </ol>
+      )}
+    </div>
+  );
+}
