@@ -9,7 +9,7 @@ const LONGEST_WHOLE_BODY = 16 * 1024 * 1024;
 
 /**
  * Feeds a response to a reader, and says whether its end was marked. The `openai` package's own iterator would not
- * tell `[DONE]` from a dropped connection, and costs several promises a token.
+ * tell `[DONE]` from a dropped connection, and takes an answer that is not a stream for an empty one.
  */
 export async function readEvents(response: Response, reader: StreamReader, onEvent: () => void): Promise<boolean> {
   if (!response.body) return false;
@@ -19,7 +19,8 @@ export async function readEvents(response: Response, reader: StreamReader, onEve
 
   const parser = createParser({
     onEvent({ data }) {
-      if (marked || data === "") return;
+      // Some gateways keep the line open with a word of their own.
+      if (marked || !/^\s*[{[]/.test(data)) return;
       started = true;
       marked = data.startsWith("[DONE]") || reader.read(checked(data));
       onEvent();

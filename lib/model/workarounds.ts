@@ -12,7 +12,8 @@ const CUES = {
   placeholder_signatures: /missing.{0,20}thought.signature/i,
   joined_user_messages: /roles must alternate|successive user/i,
   // After a change of key or account, what was sealed under the old one can no longer be opened.
-  no_state: /encrypted.content|reasoning_(content|details)|(invalid|corrupted).{0,20}signature|type 'reasoning'/i,
+  no_state:
+    /encrypted.content|reasoning_(content|details)|(invalid|corrupted).{0,20}signature|type 'reasoning'|not persisted/i,
   no_images: /image|vision|multi-?modal/i,
 };
 

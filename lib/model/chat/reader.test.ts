@@ -11,6 +11,7 @@ describe("chunks", () => {
       chunks: [
         { choices: [], prompt_filter_results: [] },
         ": OPENROUTER PROCESSING\n\n",
+        "event: ping\ndata: ping\n\n",
         chunk({ content: "Hi", tool_calls: null }),
         chunk(undefined),
         chunk({ content: null }, "stop"),

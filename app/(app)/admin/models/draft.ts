@@ -38,7 +38,8 @@ export function connectionOf({ baseUrl, key, removeKey }: Draft): { base_url: st
 }
 
 export async function saveDraft(draft: Draft): Promise<void> {
-  if (draft.models.length === 0) throw new Error("Add at least one model: pick it from the list, or type its name.");
+  if (draft.models.length === 0)
+    throw new Error("Add at least one model: pick it from the list, or type its name and press Add model.");
   const body = { ...connectionOf(draft), name: draft.name, api: draft.api, models: draft.models };
   await (draft.saved ? api("PATCH", `/v1/providers/${draft.saved.id}`, body) : api("POST", "/v1/providers", body));
 }
