@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
-import { countInbox } from "@/lib/services/approvals";
+import { countInbox } from "@/lib/services/inbox";
 import { serverInfo } from "@/lib/services/server-info";
 import { listSessions } from "@/lib/services/sessions";
 import { AccountNoticeBanner } from "./account/notice-banner";

@@ -4,7 +4,6 @@ import { CodeBlock } from "@/app/ui/code";
 import { DiffView } from "@/app/ui/diff-view";
 import { hasHiddenText } from "@/app/ui/text-pieces";
 import type { ApprovalRequest } from "@/lib/protocol/approvals";
-import { RuleText } from "./rule-text";
 
 const PROMINENT = "[&_pre]:text-sm";
 
@@ -37,20 +36,15 @@ function Warning({ icon: Icon, children }: { icon: typeof EyeOff; children: Reac
   );
 }
 
-/** Why a person is asked, gravest first. */
+/** Why a person is asked, gravest first. The reason names the rule behind it, and quotes that rule's note. */
 export function Reasons({ request }: { request: ApprovalRequest }): ReactNode {
-  const { pattern_key, description, reason, rule, command } = request;
+  const { pattern_key, description, reason, command } = request;
+  const dangerIsTheReason = pattern_key !== null && reason.startsWith(description);
   return (
     <div className="flex flex-col gap-1.5 wrap-anywhere">
-      {pattern_key && <Warning icon={TriangleAlert}>{description}</Warning>}
+      {pattern_key && <Warning icon={TriangleAlert}>{dangerIsTheReason ? reason : description}</Warning>}
       {hasHiddenText(command) && <Warning icon={EyeOff}>It holds hidden characters, each marked above.</Warning>}
-      <p className="text-muted">{reason}</p>
-      {rule && !reason.includes(rule.pattern) && (
-        <p className="text-muted">
-          <RuleText rule={rule} />
-        </p>
-      )}
-      {rule?.note && !reason.includes(rule.note) && <p className="border-l-2 border-hold-line pl-3">{rule.note}</p>}
+      {!dangerIsTheReason && <p className="text-muted">{reason}</p>}
     </div>
   );
 }

@@ -45,7 +45,7 @@ function TaskMark({ checked }: { checked?: boolean }): ReactNode {
   return <input type="checkbox" checked={Boolean(checked)} disabled aria-label={checked ? "Done" : "Not done"} />;
 }
 
-const COMPONENTS: Components = {
+const COMPONENTS = {
   // Plain elements, styled by prose.css, in place of the library's own look.
   ...Object.fromEntries(Object.keys(defaultComponents).map((tag) => [tag, tag])),
   a: Link,
@@ -53,7 +53,7 @@ const COMPONENTS: Components = {
   input: TaskMark,
   pre: Fence,
   table: ScrollingTable,
-};
+} as Components;
 
 /** With no plugin to parse it, HTML in the text stays text. */
 const NO_PLUGINS: [] = [];

@@ -87,3 +87,9 @@ export function waitsForPerson(item: Item): item is CallItem {
 export function startsTurn(item: Item): item is UserItem {
   return item.kind === "user" && !item.steering;
 }
+
+/** What a retry or an undo would remove. */
+export function lastTurn(items: Item[]): Item[] {
+  const start = items.findLast(startsTurn);
+  return start ? items.filter(({ runId }) => runId === start.runId) : [];
+}

@@ -139,7 +139,7 @@ export function applyEvents(transcript: Transcript, events: Iterable<SessionEven
 export type TranscriptPage = Pick<Transcript, "items" | "hasEarlier">;
 
 /** At least `count` items from the end, in whole turns: later events only ever change the last turn. */
-export function lastTurns(items: Item[], count: number): TranscriptPage {
+export function tailOf(items: Item[], count: number): TranscriptPage {
   const start = items.findLastIndex((item, index) => index <= items.length - count && startsTurn(item));
   return start > 0 ? { items: items.slice(start), hasEarlier: true } : { items, hasEarlier: false };
 }

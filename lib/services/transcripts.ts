@@ -1,11 +1,5 @@
 import type { Actor } from "@/lib/protocol/common";
-import {
-  applyEvents,
-  EMPTY_TRANSCRIPT,
-  lastTurns,
-  type Transcript,
-  type TranscriptPage,
-} from "@/lib/protocol/transcript";
+import { applyEvents, EMPTY_TRANSCRIPT, type Transcript, type TranscriptPage, tailOf } from "@/lib/protocol/transcript";
 import { toMarkdown } from "@/lib/protocol/transcript-markdown";
 import { getSession } from "./sessions";
 import { sessionEvents } from "./streams";
@@ -19,12 +13,12 @@ async function wholeTranscript(actor: Actor, sessionId: string): Promise<Transcr
 /** The session as it stands, with only its last turns, so that a long one opens as fast as a short one. */
 export async function latestTranscript(actor: Actor, sessionId: string): Promise<Transcript> {
   const transcript = await wholeTranscript(actor, sessionId);
-  return { ...transcript, ...lastTurns(transcript.items, PAGE_ITEMS) };
+  return { ...transcript, ...tailOf(transcript.items, PAGE_ITEMS) };
 }
 
 export async function earlierTurns(actor: Actor, sessionId: string, beforeEventId: number): Promise<TranscriptPage> {
   const { items } = await wholeTranscript(actor, sessionId);
-  return lastTurns(
+  return tailOf(
     items.filter(({ eventId }) => eventId < beforeEventId),
     2 * PAGE_ITEMS,
   );

@@ -48,11 +48,11 @@ function receiptFor({ decision, status }: DecisionResult, asked: DecisionBody["d
 
 export function InboxList({ initial, limit }: { initial: OpenApproval[]; limit: number }): ReactNode {
   const viewer = useViewer();
-  const { inbox } = useActivity();
+  const { inbox, sessions } = useActivity();
   const [approvals, setApprovals] = useState(initial);
   const [receipt, setReceipt] = useState<string | null>(null);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each new `inbox` says that the list may have changed
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a change to either says that the list may have changed
   useEffect(() => {
     let current = true;
     api<{ approvals: OpenApproval[] }>("GET", `/v1/approvals?limit=${limit}`).then(
@@ -63,7 +63,7 @@ export function InboxList({ initial, limit }: { initial: OpenApproval[]; limit: 
     return () => {
       current = false;
     };
-  }, [inbox, limit]);
+  }, [inbox, sessions, limit]);
 
   // Oldest first, so that a new arrival never pushes a card from under the pointer.
   const ordered = approvals.toSorted((a, b) => a.created_at.localeCompare(b.created_at));

@@ -13,6 +13,7 @@ import { MenuChoices } from "@/app/ui/menu";
 import { Notice } from "@/app/ui/notice";
 import type { Mode } from "@/lib/protocol/common";
 import type { Model } from "@/lib/protocol/models";
+import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import { TourOffer } from "./tour-offer";
 import { useStartSession } from "./use-start-session";
 
@@ -30,7 +31,7 @@ const STARTERS = [
 
 interface NewSessionProps {
   models: Model[];
-  workspaces: { id: string; name: string; git_url: string | null; read_only: boolean }[];
+  workspaces: WorkspaceInfo[];
   refusedModes: RefusedModes;
   startTour: boolean;
 }
@@ -56,10 +57,10 @@ export function NewSession({ models, workspaces, refusedModes, startTour }: NewS
   const [workspaceId, setWorkspaceId] = useState("");
   const draftKey = `new:${viewer.id}`;
 
-  const places = workspaces.map(({ id, name, git_url, read_only }) => ({
+  const places = workspaces.map(({ id, name, kind, read_only }) => ({
     value: id,
     label: name,
-    hint: `${git_url ? "Your own clone of a repository" : "A shared directory on the server"}${read_only ? ", read-only" : ""}.`,
+    hint: `${kind === "git" ? "Your own clone of a repository" : "A shared directory on the server"}${read_only ? ", read-only" : ""}.`,
   }));
   const place = places.find(({ value }) => value === workspaceId) ?? PRIVATE_FOLDER;
 

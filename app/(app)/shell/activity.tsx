@@ -47,13 +47,9 @@ export function ActivityProvider({ initialPage, initialInboxCount, children }: A
     heardOf.current = live;
     const [own, shared] = await Promise.all([fetchSessions(), fetchSessions({ shared: "true" })]);
     const unheard = own.sessions.filter(({ id }) => !live.has(id));
-    setSessions((known) =>
-      mergeSessions(
-        known.filter(({ id }) => live.has(id)),
-        unheard,
-      ),
-    );
-    setCursor(own.next_cursor);
+    const listedSince = (own.next_cursor && own.sessions.at(-1)?.updated_at) || "";
+    const stays = ({ id, updated_at }: Session): boolean => live.has(id) || updated_at < listedSince;
+    setSessions((known) => mergeSessions(known.filter(stays), unheard));
     setSharedSessions(shared.sessions);
   }
 

@@ -4,7 +4,7 @@ import { api } from "@/app/ui/api";
 import { FormDialog } from "@/app/ui/dialog";
 import { Checkbox, Field, Textarea } from "@/app/ui/field";
 import { plural } from "@/app/ui/format";
-import { type Item, startsTurn } from "@/lib/protocol/transcript-items";
+import { type Item, lastTurn, startsTurn } from "@/lib/protocol/transcript-items";
 import { type TurnAction, useChat } from "./chat-context";
 
 const WORDS = {
@@ -34,7 +34,7 @@ interface TurnChangeProps {
 export function TurnChange({ action, items, onClose }: TurnChangeProps): ReactNode {
   const { sessionId } = useChat();
   // The turn as it was when the dialog opened: its own request removes it from the transcript.
-  const [turn] = useState(() => items.slice(items.findLastIndex(startsTurn)));
+  const [turn] = useState(() => lastTurn(items));
   const original = turn.find(startsTurn)?.text ?? "";
   const changes = turn.find((item) => item.kind === "changes");
   const [input, setInput] = useState(original);

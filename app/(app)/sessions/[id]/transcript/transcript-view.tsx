@@ -7,7 +7,7 @@ import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
 import type { Transcript } from "@/lib/protocol/transcript";
-import { startsTurn } from "@/lib/protocol/transcript-items";
+import { lastTurn } from "@/lib/protocol/transcript-items";
 import { UserMessage } from "./messages";
 import { Row } from "./row";
 import { TurnActions } from "./turn-actions";
@@ -51,7 +51,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
   const { isOwner } = useChat();
   const hydrated = useHydrated();
   const { scroller, away, toEnd, keepingPlace } = useFollow(hydrated);
-  const lastTurn = items.findLastIndex(startsTurn);
+  const turn = lastTurn(items);
 
   const lastSent = unread.at(-1)?.key ?? items.findLast(({ kind }) => kind === "user")?.key;
   useEffect(() => {
@@ -79,7 +79,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           {unread.map((item) => (
             <UserMessage key={item.key} item={item} note="The agent reads this at its next step" />
           ))}
-          {isOwner && !run && lastTurn !== -1 && <TurnActions turn={items.slice(lastTurn)} />}
+          {isOwner && !run && turn.length > 0 && <TurnActions turn={turn} />}
         </div>
       </div>
       {away && (
