@@ -1,7 +1,7 @@
 import { DiffFolder } from "./diff";
 import { foldJson } from "./json";
 import { kindOf } from "./kind";
-import { lineBatches } from "./lines";
+import { lineBatches, withoutColour } from "./lines";
 import { LogFolder } from "./log";
 import { BUDGET, SHORT, WHOLE_LIMIT } from "./sizes";
 
@@ -23,11 +23,12 @@ export interface Output {
 export async function compress(output: Output): Promise<string | null> {
   if (output.size <= SHORT) return null;
   const folded = await fold(output);
-  return folded && (output.size > WHOLE_LIMIT || folded.length < output.size * WORTHWHILE) ? folded : null;
+  return folded && (output.size > WHOLE_LIMIT || Buffer.byteLength(folded) < output.size * WORTHWHILE) ? folded : null;
 }
 
 async function fold(output: Output): Promise<string | null> {
-  const kind = kindOf(await sampleOf(output), output.command);
+  const sample = await sampleOf(output);
+  const kind = kindOf(sample, output.command);
   const fits = output.size <= WHOLE_LIMIT;
   if (kind === "diff") return feed(new DiffFolder(), output).then((diff) => diff.finish());
   if (fits && (kind === "text" || kind === "table")) return null;
@@ -39,7 +40,8 @@ async function fold(output: Output): Promise<string | null> {
   const log = await feed(new LogFolder(), output);
   if (log.isKnownLog) return log.finish();
   const isResult = log.lineCount <= RESULT_LINES && output.size <= BUDGET;
-  return kind === "text" || isResult || (fits && log.isProse) ? null : log.finish();
+  if (isResult || (fits && log.isProse)) return withoutColour(sample);
+  return kind === "text" ? null : log.finish();
 }
 
 async function sampleOf(output: Output): Promise<string> {

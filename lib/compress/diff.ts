@@ -11,7 +11,7 @@ const HUNK = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const FILE_START = /^(?:diff |commit [\da-f]{7})/;
 const FILE_NAME = /^(?:---|\+\+\+) /;
 
-type Role = "file" | "name" | "change" | "context" | "generated" | "other";
+type Role = "file" | "index" | "change" | "context" | "generated" | "other";
 
 /** Keeps every changed line of a unified diff with one line of context, and folds lock files to a count. */
 export class DiffFolder {
@@ -20,6 +20,8 @@ export class DiffFolder {
   #remaining = { old: 0, new: 0 };
   #generated: { heading: Line; name: string; added: number; removed: number } | null = null;
   #previous: { line: Line; role: Role } | undefined;
+  /** The last line whose absence needs a mark. */
+  #lastUnaccounted = 0;
   #hasGitHeading = false;
   #changes = 0;
 
@@ -31,7 +33,7 @@ export class DiffFolder {
       text,
       first: number,
       last: number,
-      previous: number - 1,
+      previous: this.#lastUnaccounted,
       repeats: 0,
       tallyBefore: this.#changes,
       tallyAfter: this.#changes,
@@ -39,6 +41,7 @@ export class DiffFolder {
     const role = continued && previous ? previous.role : this.#read(line);
     line.tallyAfter = this.#changes;
     this.#previous = { line, role };
+    if (role !== "index" && role !== "generated") this.#lastUnaccounted = number;
 
     if (role === "file") this.#selection.offer(line, "file");
     else if (role === "other") this.#selection.offer(line, "change");
@@ -50,8 +53,8 @@ export class DiffFolder {
 
   finish(): string {
     this.#closeGenerated();
-    const last = this.#previous?.line;
-    if (last) this.#selection.offer(last, "end");
+    const last = this.#previous;
+    if (last?.role === "change" || last?.role === "other") this.#selection.offer(last.line, "end");
     const { text, shown } = this.#selection.render(WHOLE_LIMIT, markGap);
     const missing = shown.reduce((count, line) => count - (line.tallyAfter - line.tallyBefore), this.#changes);
     return missing ? `${text}\n[${missing} of ${this.#changes} changed lines left out]` : text;
@@ -88,7 +91,8 @@ export class DiffFolder {
   #readHeading(line: Line): Role {
     const { text } = line;
     const namesFile = FILE_NAME.test(text);
-    if (this.#hasGitHeading && (namesFile || text.startsWith("index "))) return "name";
+    if (this.#hasGitHeading && text.startsWith("index ")) return "index";
+    if (this.#hasGitHeading && namesFile) return this.#generated ? "generated" : "other";
     if (!namesFile && !FILE_START.test(text)) return "other";
 
     this.#closeGenerated();

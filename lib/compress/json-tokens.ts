@@ -30,7 +30,7 @@ export class JsonTokenizer {
   }
 
   #readStart(piece: string, from: number): number {
-    const at = find(NEXT_TOKEN, piece, from);
+    const at = piece.charAt(from) > " " ? from : find(NEXT_TOKEN, piece, from);
     const char = piece.charAt(at);
     if (!char) return at;
     if ("{}[]:,".includes(char)) {

@@ -11,9 +11,13 @@ const RECORD_KEYS = 40;
 /** Room that a container leaves for its parent's other members. */
 const SHRINK_PER_LEVEL = 0.9;
 
-const STATE_KEY = /^"(?:status|state|level|severity|result|outcome|conclusion|phase|health|type|kind|ok|success)"$/i;
-const ERROR_KEY = /^"(?:err|errors?|exception|failures?|failure_?messages?|error_?message)"$/i;
-const SUCCESS_KEY = /^"(?:ok|success|passed|healthy|valid)"$/i;
+type KeyRole = "state" | "error" | "success";
+const keys = (role: KeyRole, names: string) => names.split(" ").map((name) => [`"${name}"`, role] as const);
+const KEY_ROLES = new Map<string, KeyRole>([
+  ...keys("state", "status state level severity result outcome conclusion phase health type kind"),
+  ...keys("error", "err error errors exception failure failures failuremessages errormessage error_message"),
+  ...keys("success", "ok success passed healthy valid"),
+]);
 const EMPTY = /^(?:null|false|0|""|\[\]|\{\})$/;
 const BAD_STATE = /^"?(?:fail|error|fatal|critical|crash|unhealthy|timed?[ _-]?out|denied|rejected|5\d\d$)/i;
 const BAD_TEXT = /^"(?:\w*(?:Error|Exception):|ERROR\b|FAIL|FATAL\b|failed"|error")/;
@@ -46,9 +50,11 @@ class Container {
   add(value: Value): void {
     const { key } = this;
     const index = this.#last ? this.#last.index + 1 : 0;
-    const failed = value.failed || isFailure(key, value.text);
+    const role = key ? roleOf(key) : null;
+    const failed = value.failed || isFailure(role, value.text);
     const member = { index, failed, shape: value.shape, text: key ? `${key}:${value.text}` : value.text };
-    if (key && index < RECORD_KEYS) this.#shape += STATE_KEY.test(key) ? member.text.slice(0, 60) : key;
+    if (key && index < RECORD_KEYS)
+      this.#shape += role === "state" || role === "success" ? member.text.slice(0, 60) : key;
     if (failed) this.#failures += 1;
 
     const pile = failed ? "failed" : "other";
@@ -114,11 +120,14 @@ function sampleRecords(members: Member[]): Member[] {
   );
 }
 
-function isFailure(key: string | null, text: string): boolean {
-  if (BAD_TEXT.test(text)) return true;
-  if (!key) return false;
-  if (text === "false") return SUCCESS_KEY.test(key);
-  return ERROR_KEY.test(key) ? !EMPTY.test(text) : BAD_STATE.test(text) && STATE_KEY.test(key);
+function roleOf(key: string): KeyRole | null {
+  return KEY_ROLES.get(key.toLowerCase()) ?? null;
+}
+
+function isFailure(role: KeyRole | null, text: string): boolean {
+  if (role === "success") return text === "false";
+  if (role === "error") return !EMPTY.test(text);
+  return (role === "state" ? BAD_STATE : BAD_TEXT).test(text);
 }
 
 /**

@@ -18,7 +18,10 @@ const LOG_LINE = /\b(?:INFO|DEBUG|TRACE|WARN|ERROR)\b|"level":/;
 
 /** Goes by the output's first part. `text` is what was asked for line by line: source, search hits and listings. */
 export function kindOf(sample: string, command = ""): OutputKind {
-  const lines = sample.split("\n", 2000).map(clean).filter(Boolean);
+  const lines = sample
+    .split("\n", 2000)
+    .map((line) => clean(line).slice(0, 500))
+    .filter(Boolean);
   const share = (test: (line: string) => boolean): number => lines.filter(test).length / lines.length;
   const hasHunk = lines.some((line, index) => line.startsWith("@@ -") && lines[index - 1]?.startsWith("+++ "));
 

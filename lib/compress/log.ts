@@ -1,7 +1,8 @@
 import { Census } from "./census";
 import { detach, excerpt } from "./lines";
+import { LineReader } from "./reading";
 import { type Gap, type Line, Selection } from "./selection";
-import { classify, clean, failureIndex, isRoutine, type LineKind, shapeOf, warningOf, withoutTime } from "./signals";
+import { failureIndex, isRoutine, type LineKind, shapeOf, warningOf, withoutTime } from "./signals";
 import { BUDGET } from "./sizes";
 
 /** Best first. Failures of a new shape come before more of a known one, so that a flood cannot hide the odd one out. */
@@ -12,12 +13,13 @@ const ALLOWANCES = {
   newFailure: BUDGET,
   firstContext: 2500,
   failure: BUDGET,
+  opening: BUDGET,
   nearContext: BUDGET,
   warning: 6000,
-  change: 4000,
+  change: 2000,
   warningContext: 1000,
   farContext: 6000,
-  rare: BUDGET,
+  rare: 4000,
 };
 type Rank = keyof typeof ALLOWANCES;
 
@@ -30,28 +32,46 @@ const FAR_LINES = 40;
 /** A shape seen this often is the log's ordinary chatter. */
 const COMMON = 5;
 const WARNINGS_PER_SHAPE = 10;
+const INDENTED = /^(?:\s|\d+ +\|)|: note: /;
 
 interface LogLine extends Line {
   kind: LineKind;
+  shape: string;
   /** Counted on an earlier line that says the same. */
   folded: boolean;
 }
 
 /** The lines that follow a failure or a warning, and explain it. */
 interface Block {
-  of: "failure" | "new warning" | "warning" | "repeated warning";
+  of: "failure" | "repeated failure" | "warning" | "similar warning" | "repeated warning";
+  /** The failure or warning itself. */
+  head: string;
   length: number;
 }
 
 /** Folds test, build and server logs. It knows common marks, and for the rest goes by how rare a line's shape is. */
 export class LogFolder {
+  readonly #reader = new LineReader();
   readonly #selection = new Selection<Rank, LogLine>(ALLOWANCES);
   readonly #chatter = new Census<LogLine>();
   readonly #signals = new Census<null>();
+  readonly #context = new Census<null>();
   /** Kept failures and warnings by their text, to count repeats on. */
   readonly #kept = new Map<string, LogLine>();
   readonly #recent: LogLine[] = [];
-  readonly #counts = { lines: 0, filled: 0, routine: 0, passed: 0, failure: 0, warning: 0, unique: 0, chars: 0 };
+  /** Shown unbroken if this turns out to be prose. */
+  readonly #opening: LogLine[] = [];
+  readonly #counts = {
+    lines: 0,
+    filled: 0,
+    routine: 0,
+    passed: 0,
+    failure: 0,
+    warning: 0,
+    change: 0,
+    repeated: 0,
+    chars: 0,
+  };
   #block: Block | null = null;
   #previousRaw = "";
   /** The line that carries the count for the latest one. */
@@ -65,18 +85,20 @@ export class LogFolder {
     if (previous && this.#bearer && raw === this.#previousRaw) {
       this.#count(previous.kind);
       this.#bearer.repeats += 1;
+      counts.repeated += 1;
       previous.last = counts.lines;
       previous.tallyAfter = counts.passed;
       return;
     }
-    const text = clean(raw);
-    if (!text) return;
+    const reading = this.#reader.read(raw);
+    if (!reading) return;
 
-    const kind = classify(text);
+    const { text, kind, shape } = reading;
     const tallyBefore = counts.passed;
     this.#count(kind);
     const line: LogLine = {
       kind,
+      shape,
       folded: false,
       text: text.length > LINE_CHARS ? excerpt(text, LINE_CHARS, failureIndex(text)) : text,
       first: counts.lines,
@@ -89,7 +111,11 @@ export class LogFolder {
     this.#previousRaw = raw;
     this.#bearer = line;
     this.#place(line);
-    if (counts.filled <= START_LINES && !line.folded) this.#selection.offer(line, "start");
+    if (counts.chars < BUDGET / 2) this.#opening.push(line);
+    if (line.folded || kind === "library") counts.repeated += 1;
+    if (counts.filled === 1 || (counts.filled <= START_LINES && this.#saysSomething(line))) {
+      this.#selection.offer(line, "start");
+    }
     if (this.#recent.push(line) > END_LINES) this.#recent.shift();
   }
 
@@ -100,7 +126,7 @@ export class LogFolder {
 
   /** Whether most lines are unlike any other, as in prose, so that none is safe to fold. */
   get isProse(): boolean {
-    return !this.isKnownLog && this.#counts.unique > this.#counts.filled / 2;
+    return !this.isKnownLog && this.#counts.repeated < this.#counts.filled / 2;
   }
 
   get lineCount(): number {
@@ -108,12 +134,13 @@ export class LogFolder {
   }
 
   finish(): string {
-    const ending = this.#recent.filter((line, index) => index === this.#recent.length - 1 || this.#endsWell(line));
+    const ending = this.#recent.filter((line, index) => index === this.#recent.length - 1 || this.#saysSomething(line));
     for (const line of ending.reverse()) this.#selection.offer(line, "end");
+    if (this.isProse) for (const line of this.#opening) this.#selection.offer(line, "opening");
     this.#offerRareLines();
 
     const { text, shown } = this.#selection.render(BUDGET, markGap);
-    const notes = (["failure", "warning"] as const).flatMap((kind) => {
+    const notes = (["failure", "warning", "change"] as const).flatMap((kind) => {
       const covered = shown.reduce((sum, line) => sum + (line.kind === kind && !line.folded ? 1 + line.repeats : 0), 0);
       const missing = this.#counts[kind] - covered;
       return missing > 0 ? [`[${missing} more ${kind} ${missing === 1 ? "line" : "lines"} left out]`] : [];
@@ -125,7 +152,7 @@ export class LogFolder {
     this.#counts.filled += 1;
     if (isRoutine(kind)) this.#counts.routine += 1;
     if (kind === "pass") this.#counts.passed += 1;
-    if (kind === "failure" || kind === "warning") this.#counts[kind] += 1;
+    if (kind === "failure" || kind === "warning" || kind === "change") this.#counts[kind] += 1;
   }
 
   #place(line: LogLine): void {
@@ -138,59 +165,83 @@ export class LogFolder {
 
   #placeFailure(line: LogLine): void {
     const key = withoutTime(line.text);
-    const inFreshBlock = this.#block?.of === "failure" && this.#block.length < NEAR_LINES;
+    const block = this.#block;
     // Two tests often fail with one message, and each needs it under its own name.
-    const explainsAnother = inFreshBlock && !this.#kept.get(key)?.repeats;
-    if (!explainsAnother && this.#foldInto(key, line)) return;
+    if (this.#kept.has(key) && block?.of === "failure" && block.length < NEAR_LINES && block.head !== key) {
+      block.length += 1;
+      this.#offerContext(line);
+      return;
+    }
+    if (this.#foldInto(key, line)) {
+      this.#open("repeated failure", key);
+      return;
+    }
 
-    const isNew = this.#countShape(line.text) === 1;
+    const isNew = this.#countShape(line.shape) === 1;
     if (this.#selection.offer(line, isNew ? "newFailure" : "failure")) this.#kept.set(detach(key), line);
     for (const above of this.#recent.slice(-LINES_BEFORE)) {
-      if (above.kind === "plain" || above.kind === "suspect") this.#offerContext(above);
+      if ((above.kind === "plain" || above.kind === "suspect") && this.#saysSomething(above)) this.#offerContext(above);
     }
-    this.#block = { of: "failure", length: 0 };
+    this.#open("failure", key);
   }
 
   #placeWarning(line: LogLine): void {
     const key = warningOf(line.text);
-    this.#block = { of: "repeated warning", length: 0 };
+    this.#open("repeated warning", key);
     if (this.#foldInto(key, line)) return;
-    const seen = this.#countShape(key.replace(/['‘`][^'’`]*['’`]/g, "#"));
+    const seen = this.#countShape(shapeOf(key.replace(/['‘`][^'’`]*['’`]/g, "#")));
     if (seen > WARNINGS_PER_SHAPE || !this.#selection.offer(line, "warning")) return;
     this.#kept.set(detach(key), line);
-    this.#block.of = seen === 1 ? "new warning" : "warning";
+    this.#open(seen === 1 ? "warning" : "similar warning", key);
   }
 
   #placeSummary(line: LogLine): void {
     this.#block = null;
-    if (this.#countShape(line.text) <= COMMON) this.#selection.offer(line, "summary");
+    if (this.#countShape(line.shape) <= COMMON) this.#selection.offer(line, "summary");
+  }
+
+  #open(of: Block["of"], head: string): void {
+    this.#block = { of, head, length: 0 };
   }
 
   /** False when there is no block, or the line ends it. */
   #placeInBlock(line: LogLine): boolean {
     const block = this.#block;
-    if (!block) return false;
-    const belongs =
-      block.of === "failure" ? block.length < 1 || !this.#isChatter(line) : /^(?:\s|\d+ +\|)|: note: /.test(line.text);
-    if (!belongs || block.length >= FAR_LINES) {
+    if (!block || block.length >= FAR_LINES || !this.#continues(block, line)) {
       this.#block = null;
       return false;
     }
     block.length += 1;
     if (line.kind === "library") return true;
-    if (block.of === "failure") {
-      if (block.length <= NEAR_LINES) this.#offerContext(line);
-      else this.#selection.offer(line, "farContext");
-    } else if (block.of === "new warning") this.#selection.offer(line, "warningContext");
+    if (block.of === "warning") this.#selection.offer(line, "warningContext");
     // Rust gives a warning's place on the next line.
-    else if (block.of === "warning" && line.text.includes("--> ")) this.#selection.offer(line, "warning");
+    else if (block.of === "similar warning" && line.text.includes("--> ")) this.#selection.offer(line, "warning");
+    else if (block.of.endsWith("warning")) line.folded = true;
+    else this.#placeUnderFailure(block, line);
     return true;
+  }
+
+  #continues(block: Block, line: LogLine): boolean {
+    if (INDENTED.test(line.text)) return true;
+    if (block.of !== "failure") return false;
+    if (block.length === 0) return true;
+    const { shape } = line;
+    const startsRun = block.length > 1 && this.#recent.slice(-2).every((above) => above.shape === shape);
+    return !startsRun && this.#chatter.count(shape) < COMMON;
+  }
+
+  /** Every Python traceback begins alike, so what follows a repeated failure may still be news. */
+  #placeUnderFailure(block: Block, line: LogLine): void {
+    const isNew = this.#context.add(line.text, () => null) === 1;
+    if (block.of === "repeated failure" && !isNew) line.folded = true;
+    else if (block.length <= NEAR_LINES) this.#offerContext(line);
+    else this.#selection.offer(line, "farContext");
   }
 
   #placeOther(line: LogLine): void {
     if (line.kind === "library") return;
-    const seen = this.#chatter.add(shapeOf(line.text), () => Object.assign(line, { text: detach(line.text) }));
-    if (seen === 1) this.#counts.unique += 1;
+    const seen = this.#chatter.add(line.shape, () => Object.assign(line, { text: detach(line.text) }));
+    if (seen > 1) this.#counts.repeated += 1;
     if (line.kind === "change") this.#selection.offer(line, "change");
     else if (line.kind === "suspect" && seen < COMMON) this.#selection.offer(line, "warning");
   }
@@ -208,22 +259,18 @@ export class LogFolder {
     return true;
   }
 
-  #countShape(text: string): number {
-    return this.#signals.add(shapeOf(text), () => null);
+  #countShape(shape: string): number {
+    return this.#signals.add(shape, () => null);
   }
 
-  #isChatter(line: LogLine): boolean {
-    return this.#chatter.count(shapeOf(line.text)) >= COMMON;
-  }
-
-  #endsWell(line: LogLine): boolean {
+  #saysSomething(line: LogLine): boolean {
     if (line.folded || line.kind === "library" || isRoutine(line.kind)) return false;
-    return !this.isKnownLog || !this.#isChatter(line);
+    return !this.isKnownLog || this.#chatter.count(line.shape) < COMMON;
   }
 
   /** What is rare in a log is likely to matter, even in words that no pattern knows. */
   #offerRareLines(): void {
-    let room = this.isProse ? BUDGET : Math.min(4000, 400 + this.#counts.chars / 50);
+    let room = Math.min(ALLOWANCES.rare, 400 + this.#counts.chars / 50);
     for (const { first, count } of this.#chatter.rarestFirst()) {
       if (room < 0 || (this.isKnownLog && count >= COMMON)) return;
       room -= first.text.length;

@@ -20,7 +20,7 @@ const words = (list: string): RegExp => new RegExp(`(?<![\\w/.-])(?:${list})(?![
 
 const FAILED_MARK = anyOf(
   /^(?:[✗✘✕✖×❌⨯●]|not ok\b|(?:--- )?FAIL|ERROR\b|E {2,}|_{3,} \S|\[ *FAILED|\d{1,4}\) \S)/,
-  /(?:\.\.\.|…) ?(?:FAIL|ERROR)|^\S+::\S.{0,300} (?:FAILED|ERROR)\b/,
+  /(?:\.\.\.|…) ?(?:FAIL|ERROR)|^[^\s:]+::\S.* (?:FAILED|ERROR)\b/,
   /^(?:\S+ )?(?=[.sxXFE]{10})[.sxX]*[FE][.sxXFE]*(?: +\[ *\d+%\])?$/,
 );
 
@@ -49,7 +49,7 @@ const QUOTED_SOURCE = /^(?:> *)?\d* *[|│](?: |$)|^\d+\| /;
 
 const LIBRARY_FRAME = anyOf(
   /^(?:at |❯ ).{0,300}(?:node_modules\/|\bnode:|\/rustc\/|<anonymous>\)$)|^[\w .<>]{1,80} \(node:[\w/]+:\d+:\d+\)$/,
-  /^at (?:java\.|jdk\.|sun\.|org\.junit\.)/,
+  /^at (?:java\.|jdk\.|sun\.|org\.junit\.)|^\d+: (?:__rust|core::|std::|<)/,
 );
 
 const NOTHING_WRONG =
@@ -64,7 +64,7 @@ const FAILURE_WORD = words(
 const FAILURE_SHAPE = anyOf(
   /[a-zA-Z](?:Error|Exception)(?::|$| \[)|\bERR[!_ \]]|\bCONFLICT\b|\bSIG(?:SEGV|ABRT|KILL|BUS)\b|\*\*\* |[✗✘✖❌]/,
   /\bE(?:NOENT|ACCES|PERM|CONN[A-Z]+|TIMEDOUT|ADDRINUSE|NOSPC)\b|\[(?:rejected|emerg|crit)\]|^[EF]\d{4} \d|^E: /,
-  /(?:HTTP\/[\d.]+"?|\b(?:GET|POST|PUT|PATCH|DELETE) \S{1,300}|\bstatus"?[=:]?) ?5\d\d\b|"level":[56]0\b/,
+  /(?:HTTP\/[\d.]+"? |\b(?:GET|POST|PUT|PATCH|DELETE) \S{1,300} |\bstatus"?[=:]?) ?5\d\d\b|"level":[56]0\b/,
 );
 
 const WARNING_WORD = words("warn(?:ings?)?|deprecated|\\w{1,40}Warning");

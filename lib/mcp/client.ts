@@ -16,7 +16,7 @@ import { type CallArguments, LIMITS } from "@/lib/protocol/common";
 import type { McpToolListing } from "@/lib/protocol/mcp";
 import { type McpServerRow, mcpFolder, openSecrets } from "@/lib/team/mcp-servers";
 
-const CONNECT_SECONDS = 60;
+const CONNECT_SECONDS = 30;
 const PING_MS = 2000;
 const MAX_TOOLS = 500;
 const STDERR_CHARS = 2000;
@@ -43,8 +43,7 @@ export class McpClient {
 
   /** Connects and gives the server's tools, sorted by name. Close the client even if this fails. */
   async connect(signal?: AbortSignal): Promise<McpToolListing[]> {
-    const seconds = Math.min(CONNECT_SECONDS, this.#server.timeoutSeconds);
-    const deadline = AbortSignal.timeout(seconds * 1000);
+    const deadline = AbortSignal.timeout(CONNECT_SECONDS * 1000);
     const ended = signal ? AbortSignal.any([signal, deadline]) : deadline;
     try {
       return await whileLive(ended, async (signal) => {
@@ -54,7 +53,7 @@ export class McpClient {
         return this.#listTools(signal);
       });
     } catch (error) {
-      throw new PlainError(deadline.aborted ? `It did not answer in ${seconds} s.` : this.#explain(error));
+      throw new PlainError(deadline.aborted ? `It did not answer in ${CONNECT_SECONDS} s.` : this.#explain(error));
     }
   }
 

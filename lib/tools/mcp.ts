@@ -37,17 +37,12 @@ async function callTool(
   const server = await findMcpServer(db(), serverId);
   if (!server?.enabled) throw new PlainError("An admin has removed or turned off this tool's MCP server.");
   const { signal } = context.cancel;
-  try {
-    return await withConnection(server, context.sessionId, signal, async (client) => {
-      const result = await client.call(name, args, signal).catch((error: unknown) => {
-        const warning = "The call was sent once and may have taken effect.";
-        throw new PlainError(`The MCP server "${server.name}" gave no result. ${warning} ${messageOf(error)}`);
-      });
-      const { text, images } = readContent(result, context.canSeeImages);
-      return { ...(await shortenText(context, client.mask(text))), failed: result.isError, images };
+  return withConnection(server, context.sessionId, signal, async (client) => {
+    const result = await client.call(name, args, signal).catch((error: unknown) => {
+      const warning = "The call was sent once and may have taken effect.";
+      throw new PlainError(`The MCP server "${server.name}" gave no result. ${warning} ${messageOf(error)}`);
     });
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    return { output: "The call was cancelled. If the MCP server had begun it, it may have taken effect." };
-  }
+    const { text, images } = readContent(result, context.canSeeImages);
+    return { ...(await shortenText(context, client.mask(text))), failed: result.isError, images };
+  });
 }

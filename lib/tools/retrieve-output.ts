@@ -10,12 +10,12 @@ const PAGE_CHARS = 40_000;
 
 const schema = z.object({
   id: z.string().describe("The id in the pointer at the end of a shortened output."),
-  offset: z.number().int().min(1).optional().describe("The line to start at, from 1."),
-  limit: z.number().int().min(1).optional().describe(`The most lines to give. Default ${DEFAULT_LINES}.`),
+  offset: z.number().int().min(1).nullish().describe("The line to start at, from 1."),
+  limit: z.number().int().min(1).nullish().describe(`The most lines to give. Default ${DEFAULT_LINES}.`),
   pattern: z
     .string()
     .max(2000)
-    .optional()
+    .nullish()
     .describe("A regular expression, matched ignoring case. Gives only the matching lines, with their numbers."),
 });
 
@@ -30,7 +30,9 @@ export const retrieveOutputTool = defineTool({
     "Pages or searches the original of a tool output that was shortened. Use it, and do not run the command again, " +
     `when you need a part that was folded. A line of over ${MAX_LINE} characters counts as several.`,
   schema,
-  async run({ id, offset = 1, limit = DEFAULT_LINES, pattern }, { sessionId, cancel: { signal } }) {
+  async run({ id, pattern, ...page }, { sessionId, cancel: { signal } }) {
+    const offset = page.offset ?? 1;
+    const limit = page.limit ?? DEFAULT_LINES;
     if (!id.trim())
       throw new PlainError("The id is empty. Give the id that follows `retrieve_output id=` in a result.");
     const file = await findOutput(sessionId, id.trim());
@@ -45,10 +47,8 @@ export const retrieveOutputTool = defineTool({
       const output = await withPattern(compile(pattern), signal, (match) =>
         fillPage(select(pieces, offset, match), limit, ({ number, text }) => `${number}: ${text}`),
       );
+      signal.throwIfAborted();
       return { output };
-    } catch (error) {
-      if (signal.aborted) return { output: "The search was cancelled." };
-      throw error;
     } finally {
       await file.close();
     }

@@ -1,0 +1,122 @@
+import { describe, expect, it } from "vitest";
+import { classify } from "./signals";
+import { BUDGET } from "./sizes";
+import { compressText, linesOf } from "./testing/samples";
+
+function amid(chatter: (n: number) => string, middle: string): string {
+  return `${linesOf(1500, chatter)}${middle}\n${linesOf(1500, (n) => chatter(n + 1500))}`;
+}
+
+describe("logs of kinds that were not captured", () => {
+  it.each<[string, (n: number) => string, string]>([
+    [
+      "go test",
+      (n) => `--- PASS: TestError${n} (0.00s)`,
+      "--- FAIL: TestTotal (0.00s)\n    cart_test.go:12: got 3, want 4",
+    ],
+    [
+      "jest",
+      (n) => `PASS src/part${n}.test.ts`,
+      "FAIL src/cart.test.ts\n  ● cart › adds\n    Expected: 4\n    Received: 3",
+    ],
+    ["mocha", (n) => `    ✔ handles error ${n}`, "  1) cart\n       adds up:\n     expected 3 to equal 4"],
+    [
+      "maven",
+      (n) => `[INFO] Copying resource ${n}`,
+      "[ERROR] Cart.java:[3,9] cannot find symbol\n  symbol: class Total",
+    ],
+    ["a CI runner", (n) => `2026-01-01T10:00:00.${n}Z ✓ survives error ${n}`, "2026-01-01T10:00:01.0Z ✗ adds up"],
+    ["an access log", (n) => `10.0.0.1 "GET /item/${n} HTTP/1.1" 200 12`, '10.0.0.1 "GET /item/7 HTTP/1.1" 502 0'],
+    ["JSON lines", (n) => `{"level":"info","id":${n},"error":null}`, '{"level":"error","id":7,"error":"disk"}'],
+    ["a table", (n) => `${n},north-western region,ok,${n}`, "77,north-western region,FAILED,0"],
+    ["another language", (n) => `Datei ${n} wurde verarbeitet`, "Abbruch: Datenträger voll"],
+    ["an odd state", (n) => `job ${n} finished as planned`, "job 77 finished LATE"],
+  ])("keeps the trouble in the middle of %s", async (_, chatter, trouble) => {
+    const folded = await compressText(amid(chatter, trouble));
+    expect(folded).toContain(trouble);
+    expect(folded?.length).toBeLessThan(1500);
+  });
+
+  it("finds a failure among lines that are all different", async () => {
+    const word = (n: number): string => [...String(n)].map((digit) => "abcdefghij"[Number(digit)]).join("");
+    const folded = await compressText(amid((n) => `visited the page about ${word(n)}`, "fatal: lost the index"));
+    expect(folded).toContain("fatal: lost the index");
+    expect(folded).toContain(linesOf(100, (n) => `visited the page about ${word(n)}`));
+  });
+
+  it("finds a failure in the middle of one enormous line", async () => {
+    const half = "chunk done ".repeat(100_000);
+    expect(await compressText(`${half}ERROR the seal broke ${half}`)).toContain("ERROR the seal broke");
+  });
+});
+
+describe("folding", () => {
+  it("numbers each gap as retrieve_output does, and counts the passes in it", async () => {
+    expect(await compressText(amid((n) => `✓ case ${n}`, "✗ adds up\n  got 3"))).toBe(
+      "✓ case 0\n[lines 2-1500 folded: 1499 passed]\n✗ adds up\n  got 3\n[lines 1503-3001 folded: 1499 passed]\n✓ case 2999",
+    );
+  });
+
+  it("counts equal lines", async () => {
+    expect(await compressText(`start\n${"retrying\n".repeat(5000)}end`)).toBe(
+      "start\nretrying [+4999 more like this]\nend",
+    );
+  });
+
+  it("keeps only the last state of a progress bar", async () => {
+    const bar = Array.from({ length: 900 }, (_, n) => `fetched ${n} of 899`).join("\r");
+    const folded = await compressText(`${bar}\n`.repeat(3));
+    expect(folded).toContain("fetched 899 of 899");
+    expect(folded?.length).toBeLessThan(300);
+  });
+
+  it("keeps one message under each of the tests that failed with it", async () => {
+    const failures = linesOf(3, (n) => `✗ adds ${n}\n  TypeError: total is not a function\n✓ other ${n}`);
+    const folded = await compressText(amid((n) => `✓ case ${n}`, failures));
+    expect(folded?.match(/✗ adds \d\n {2}TypeError/g)).toHaveLength(3);
+  });
+
+  it("keeps the frames of a second traceback", async () => {
+    const traceback = (file: string): string =>
+      `Traceback (most recent call last):\n  File "${file}", line 3\n    a()\n  File "lib.py", line 9\n    b()\nKeyError: 'x'`;
+    const chatter = (n: number): string => `INFO served ${n}`;
+    const folded = await compressText(amid(chatter, traceback("cart.py")) + amid(chatter, traceback("order.py")));
+    expect(folded).toMatch(/cart\.py[\s\S]*order\.py/);
+  });
+
+  it("gives up context before it gives up a failure", async () => {
+    const failures = linesOf(
+      300,
+      (n) => `✗ case ${n}\n${linesOf(6, (line) => `    detail ${line} of what went on in ${n}`)}✓ next`,
+    );
+    const folded = await compressText(failures);
+    expect(folded?.match(/✗ case/g)).toHaveLength(300);
+    expect(folded).toContain("detail 5 of what went on in 0");
+  });
+
+  it("says how many failures did not fit, and still keeps the one that differs", async () => {
+    const folded = (await compressText(amid((n) => `ERROR request ${n} was lost`, "ERROR the disk is full"))) ?? "";
+    const shown = folded.match(/^ERROR/gm)?.length ?? 0;
+    expect(folded).toContain("ERROR the disk is full");
+    expect(folded.split("\n").at(-1)).toBe(`[${3001 - shown} more failure lines left out]`);
+    expect(folded.length).toBeLessThan(BUDGET + 100);
+  });
+});
+
+it.each([
+  ["✓ rejects a failed payment", "pass"],
+  ["test_error (tests.Cart.test_error) ... ok", "pass"],
+  ["   Compiling error-chain v0.12.4", "progress"],
+  ["gcc -Werror -c src/error.c", "progress"],
+  ["Compiling the templates failed", "failure"],
+  ["copied src/error.ts with 0 errors", "plain"],
+  ["10 errors", "failure"],
+  ["Tests: 12 passed, 0 failed", "summary"],
+  ["2 warnings, 1 error", "failure"],
+  ["a.c:1:5: warning: unused variable 'error'", "warning"],
+  ["tests/test_cart.py ......F.......   [ 40%]", "failure"],
+  ["worker exited with code 137", "failure"],
+  ["worker exited with code 0", "plain"],
+])("reads %j as %s", (line, kind) => {
+  expect(classify(line)).toBe(kind);
+});
