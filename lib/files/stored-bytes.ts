@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, open, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 
 export interface StoredBytes {
   byteSize: number;
@@ -17,19 +15,21 @@ export async function storeBytes(
 ): Promise<StoredBytes> {
   const hash = createHash("sha256");
   let byteSize = 0;
-  async function* measured(): AsyncGenerator<Buffer> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const file = await open(path, "ax", 0o600);
+  try {
     for await (const chunk of source) {
+      signal?.throwIfAborted();
       hash.update(chunk);
       byteSize += chunk.length;
-      yield chunk;
+      await file.appendFile(chunk);
     }
-  }
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    await pipeline(measured, createWriteStream(path, { flags: "wx", mode: 0o600, flush: true }), { signal });
+    await file.sync();
   } catch (error) {
     await rm(path, { force: true });
     throw error;
+  } finally {
+    await file.close();
   }
   return { byteSize, sha256: hash.digest("hex") };
 }

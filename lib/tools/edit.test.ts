@@ -2,8 +2,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { callTool, policyDenying } from "@/lib/files/testing/call-tool";
+import { callTool } from "@/lib/files/testing/call-tool";
 import { scratchWorkspace, writeFiles } from "@/lib/files/testing/scratch";
+import { contextWith } from "@/lib/policy/testing/judging";
 import { editTool } from "./edit";
 import { replaceInBytes } from "./edit-bytes";
 import { writeTool } from "./write";
@@ -80,8 +81,8 @@ describe("an approved change", () => {
   it("is previewed against the turn's earlier changes, and then runs as shown", async () => {
     const workspace = scratchWorkspace();
     const planned = new Map();
-    const written = await writeTool.preview?.(first, workspace, planned, policyDenying());
-    const edited = await editTool.preview?.(second, workspace, planned, policyDenying());
+    const written = await writeTool.preview?.(first, workspace, planned, contextWith([]));
+    const edited = await editTool.preview?.(second, workspace, planned, contextWith([]));
     expect(written?.diff).toBe("--- /dev/null\n+++ b/a/f\n@@ -0,0 +1,1 @@\n+one\n");
     expect(edited?.diff).toBe("--- a/a/f\n+++ b/a/f\n@@ -1,1 +1,1 @@\n-one\n+two\n");
     expect(existsSync(join(workspace.root, "a"))).toBe(false);
@@ -93,7 +94,7 @@ describe("an approved change", () => {
 
   it("writes nothing if the file has changed since", async () => {
     const workspace = scratchWorkspace();
-    const approvedBase = (await writeTool.preview?.(first, workspace, new Map(), policyDenying()))?.base;
+    const approvedBase = (await writeTool.preview?.(first, workspace, new Map(), contextWith([])))?.base;
     writeFiles(workspace.root, { "a/f": "a colleague's" });
     await expect(callTool(writeTool, first, workspace, { approvedBase })).rejects.toThrow("changed after this was");
     expect(readFileSync(join(workspace.root, "a/f"), "utf8")).toBe("a colleague's");
@@ -106,7 +107,7 @@ describe("write", () => {
     symlinkSync("locked", join(workspace.root, "open"));
     chmodSync(join(workspace.root, "fixed"), 0o444);
     const write = (file_path: string, into = workspace) =>
-      callTool(writeTool, { file_path, content: "x" }, into, { policy: policyDenying("write locked/*") });
+      callTool(writeTool, { file_path, content: "x" }, into, { policy: contextWith(["deny write locked/*"]) });
     await expect(write("f", { ...workspace, readOnly: true })).rejects.toThrow("workspace is read-only");
     await expect(write("fixed")).rejects.toThrow("marked read-only");
     await expect(write("locked")).rejects.toThrow("is a folder");
@@ -115,7 +116,7 @@ describe("write", () => {
 
   it("shows nothing of a file that may not be read", async () => {
     const workspace = scratchWorkspace({ ".env": "KEY=hidden\n" });
-    const policy = policyDenying("read .env");
+    const policy = contextWith(["deny read .env"]);
     const guess = { file_path: ".env", old_string: "KEY=h", new_string: "x" };
     await expect(callTool(editTool, guess, workspace, { policy })).rejects.toThrow("denied by the read rule");
     const { details } = await callTool(writeTool, { file_path: ".env", content: "A=1\n" }, workspace, { policy });

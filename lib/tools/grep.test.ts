@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { CancelToken } from "@/lib/base/cancel";
-import { callTool, policyDenying } from "@/lib/files/testing/call-tool";
+import { callTool } from "@/lib/files/testing/call-tool";
 import { scratchWorkspace } from "@/lib/files/testing/scratch";
+import { contextWith } from "@/lib/policy/testing/judging";
 import { globTool } from "./glob";
 import { grepTool } from "./grep";
 import type { Tool } from "./tool";
@@ -28,7 +29,7 @@ async function search(tool: Tool, args: object): Promise<string[]> {
   symlinkSync(workspace.outside, join(workspace.root, "src/out"));
   symlinkSync("../.env", join(workspace.root, "src/env.ts"));
   execFileSync("mkfifo", [join(workspace.root, "src/pipe.ts")]);
-  const policy = policyDenying("read .env", "read secrets/");
+  const policy = contextWith(["deny read .env", "deny read secrets/"]);
   return (await callTool(tool, args, workspace, { policy })).output.split("\n");
 }
 

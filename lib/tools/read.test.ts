@@ -1,8 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { callTool, policyDenying } from "@/lib/files/testing/call-tool";
+import { callTool } from "@/lib/files/testing/call-tool";
 import { scratchWorkspace } from "@/lib/files/testing/scratch";
+import { contextWith } from "@/lib/policy/testing/judging";
 import { readTool } from "./read";
 
 async function read(content: string | Buffer, args: object = {}, name = "file.txt"): Promise<string> {
@@ -77,6 +78,6 @@ it("says how to convert a document, unless it is really text", async () => {
 it("refuses a denied file that is reached through a link", async () => {
   const workspace = scratchWorkspace({ ".env": "KEY=1" });
   symlinkSync(".env", join(workspace.root, "notes"));
-  const reading = callTool(readTool, { file_path: "notes" }, workspace, { policy: policyDenying("read .env") });
+  const reading = callTool(readTool, { file_path: "notes" }, workspace, { policy: contextWith(["deny read .env"]) });
   await expect(reading).rejects.toThrow('notes is denied by the read rule ".env".');
 });

@@ -38,6 +38,11 @@ export function SidePanel({ sessionId, artifacts, view, onView, canChange }: Sid
     };
   }, []);
 
+  /** The control that had focus is often gone after a click, and the keyboard must stay in the panel. */
+  const keepFocus = (): void => {
+    requestAnimationFrame(() => document.activeElement === document.body && panel.current?.focus());
+  };
+
   return (
     <Tabs.Root
       asChild
@@ -49,6 +54,7 @@ export function SidePanel({ sessionId, artifacts, view, onView, canChange }: Sid
         tabIndex={-1}
         aria-label="Files"
         className="flex size-full min-w-0 flex-col bg-surface outline-none"
+        onClick={keepFocus}
         onKeyDown={(event) => {
           if (event.key !== "Escape" || event.defaultPrevented) return;
           // Anywhere else on the page, Escape stops the run.
