@@ -46,13 +46,9 @@ async function probe(): Promise<void> {
   const network = await leaseNetwork("probe");
   try {
     const { mounts, searchPath } = systemView([], []);
-    const output: Buffer[] = [];
-    const exitCode = await runInJail(
-      "true",
-      { mounts, variables: { PATH: searchPath.join(":") }, cwd: "/", enterNetwork: network.enter },
-      { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS), onOutput: (chunk) => void output.push(chunk) },
-    );
-    if (exitCode !== 0) throw new Error(Buffer.concat(output).toString().trim() || `exit status ${exitCode}`);
+    const jail = { mounts, variables: { PATH: searchPath.join(":") }, cwd: "/", enterNetwork: network.enter };
+    const exitCode = await runInJail("true", jail, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS), onOutput() {} });
+    if (exitCode !== 0) throw new Error(`A trial command ended with status ${exitCode}.`);
   } finally {
     network.release();
   }

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
-import { codeOf } from "@/lib/base/plain-error";
+import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { limitScript } from "./limits";
 
 export interface Watch {
@@ -12,11 +12,11 @@ export interface Watch {
 }
 
 /**
- * A shell that reads its command from standard input, which has no length limit and is not listed by `ps`. A command
- * that lacks its closing NUL was cut short, and does not run.
+ * A shell that prints a NUL and then reads its command from standard input, which has no length limit and is not listed
+ * by `ps`. A command that lacks its closing NUL was cut short, and does not run.
  */
 export function shellWords(sandboxed: boolean): string[] {
-  const script = `${limitScript(sandboxed)}; IFS= read -rd '' || exit; exec </dev/null; eval "$REPLY"`;
+  const script = `${limitScript(sandboxed)}; printf '\\0'; IFS= read -rd '' || exit; exec </dev/null; eval "$REPLY"`;
   return ["bash", "--norc", "-c", script];
 }
 
@@ -38,6 +38,26 @@ export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+/**
+ * The command is held back until its shell is ready. Only by then is the shell sure to die with this process, and
+ * whatever was printed earlier is about setting it up.
+ */
+async function relay(output: AsyncIterable<Buffer>, begin: () => void, watch: Watch): Promise<void> {
+  let complaint = "";
+  let begun = false;
+  for await (const chunk of output) {
+    if (begun) {
+      await watch.onOutput(chunk);
+    } else if (chunk.includes(0)) {
+      begun = true;
+      begin();
+    } else {
+      complaint += chunk;
+    }
+  }
+  if (!begun && !watch.signal.aborted) throw new PlainError(`The command could not be started. ${complaint}`.trim());
+}
+
 /** Feeds a started shell its command, and gives its exit status once it and its output have ended. */
 export async function supervise(child: ChildProcess, command: string, kill: () => void, watch: Watch): Promise<number> {
   const exited = new Promise<number>((resolve, reject) => {
@@ -47,9 +67,9 @@ export async function supervise(child: ChildProcess, command: string, kill: () =
   if (child.pid === undefined) return exited;
   watch.signal.addEventListener("abort", kill);
   if (watch.signal.aborted) kill();
-  else extraStream(child, 0).end(`${command}\0`);
+  const begin = (): void => void extraStream(child, 0).end(watch.signal.aborted ? "" : `${command}\0`);
   try {
-    for await (const chunk of child.stdout as Readable) await watch.onOutput(chunk);
+    await relay(child.stdout as Readable, begin, watch);
     return await exited;
   } catch (error) {
     kill();

@@ -22,7 +22,8 @@ function diffScript(options: string): string {
       git init --quiet --template= --object-format=$([ \${#BASE} = 64 ] && echo sha256 || echo sha1) &&
       export GIT_WORK_TREE=$PWD GIT_ALTERNATE_OBJECT_DIRECTORIES=$PWD/.git/objects &&
       git read-tree "$BASE" &&
-      git ls-files -z --cached --others --exclude-standard | git update-index -z --add --remove --replace --stdin &&
+      git diff-files -z --name-only --diff-filter=D --ignore-submodules | git update-index -z --force-remove --stdin &&
+      git ls-files -z --cached --others --exclude-standard | git update-index -z --add --remove --stdin &&
       git diff --cached --no-renames "$BASE" ${options}
     } 2>"$GIT_DIR/complaints" || { tail -n 3 "$GIT_DIR/complaints"; exit 1; }`;
 }

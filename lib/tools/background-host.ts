@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { db, isDatabaseAway } from "@/db/client";
+import { db, untilAnswered } from "@/db/client";
 import { listen } from "@/db/notifications";
 import { log } from "@/lib/base/log";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
@@ -17,7 +17,7 @@ import type { ToolContext } from "./tool";
 
 /** Stands behind notifications, which can be missed. */
 const POLL_MS = 1000;
-const RETRY_MS = 500;
+const SHUTDOWN_WAIT_MS = 3000;
 
 interface Job {
   /** Its reason is the status to record. */
@@ -27,7 +27,6 @@ interface Job {
 
 /** The background commands whose processes are this worker's children. */
 const jobs = singleton("background commands", () => new Map<string, Job>());
-let shuttingDown = false;
 
 const watchForKills = singleton("background watch", () => {
   listen("background", () => void killUnwanted());
@@ -60,7 +59,10 @@ export async function startInBackground(
   await context.write((tx) => addBackgroundCommand(tx, { id, sessionId, runId, workerId, command }));
   const killer = new AbortController();
   const ended = runToEnd(launch, timeoutSeconds, killer.signal)
-    .then((end) => recordEnd({ id, sessionId }, { ...end, refusals: guard.refusals }))
+    .then((end) =>
+      untilAnswered(() => finishBackgroundCommand({ id, sessionId }, { ...end, refusals: guard.refusals })),
+    )
+    .catch(report)
     .finally(() => jobs().delete(id));
   jobs().set(id, { killer, ended });
   watchForKills();
@@ -79,27 +81,14 @@ async function runToEnd(launch: Launch, timeoutSeconds: number | null, signal: A
   }
 }
 
-/** Keeps trying while the database is away, or the command would seem to run for as long as this worker lives. */
-async function recordEnd(job: { id: string; sessionId: string }, end: BackgroundEnd): Promise<void> {
-  for (;;) {
-    try {
-      return await finishBackgroundCommand(job, end);
-    } catch (error) {
-      if (shuttingDown || !isDatabaseAway(error)) return report(error);
-      await pause(RETRY_MS);
-    }
-  }
-}
-
 function report(error: unknown): void {
   log().warn({ error }, "trouble with a background command");
 }
 
 /** For a worker that is shutting down. */
 export async function endBackgroundCommands(): Promise<void> {
-  shuttingDown = true;
   const running = [...jobs().values()];
   for (const { killer } of running) killer.abort("interrupted");
-  await Promise.all(running.map(({ ended }) => ended));
-  shuttingDown = false;
+  // Should the database be away, the next sweeper records these endings.
+  await Promise.race([Promise.all(running.map(({ ended }) => ended)), pause(SHUTDOWN_WAIT_MS, null, { ref: false })]);
 }

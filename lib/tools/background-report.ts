@@ -33,8 +33,8 @@ export async function awaitCommand(
   const deadline = Date.now() + waitMs;
   for (;;) {
     const job = await findBackgroundCommand(db(), sessionId, id);
-    if (job.status !== "running" || cancel.reason || Date.now() >= deadline || (await isEnough?.(job))) return job;
-    await pause(POLL_MS);
+    if (job.status !== "running" || Date.now() >= deadline || (await isEnough?.(job))) return job;
+    await pause(POLL_MS, null, { signal: cancel.signal });
   }
 }
 

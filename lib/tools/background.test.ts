@@ -13,7 +13,8 @@ import { endBackgroundCommands } from "./background-host";
 import { shellTool } from "./shell";
 import { shellKillTool } from "./shell-kill";
 import { shellOutputTool } from "./shell-output";
-import { jobIdOf, markedSleep, openShellSession, type ShellSession } from "./testing/shell-session";
+import { markedSleep } from "./testing/marked-sleep";
+import { jobIdOf, openShellSession, type ShellSession } from "./testing/shell-session";
 
 useTestDatabase();
 

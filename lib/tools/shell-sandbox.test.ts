@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { useTestDatabase } from "@/db/testing/database";
 import { homePath } from "@/lib/base/config";
 import { DEFAULT_SETTINGS } from "@/lib/protocol/settings";
+import { sandboxStatus } from "@/lib/sandbox/status";
 import { scratchFolder } from "./testing/scratch-folder";
 import { openShellSession, type ShellSession } from "./testing/shell-session";
 
@@ -53,6 +54,14 @@ describe("what a command can see", () => {
     const { output } = await session.shell("ulimit -Hu; ulimit -Hf; ulimit -Hd; grep CapEff /proc/self/status");
     expect(output).toMatch(/^1024\n8388608\n\d+\nCapEff:\s0+\n/);
   });
+});
+
+test("the process limit holds wherever the status says that it does", async () => {
+  const claimed = (await sandboxStatus()).limits.some((limit) => limit.includes("processes"));
+  const { output } = await session.shell(
+    `perl -e 'for (1..1100) { defined($child = fork) or die "refused"; $child or sleep 300, exit }'`,
+  );
+  expect(output.includes("refused")).toBe(claimed);
 });
 
 test("a line judged read-only cannot write or reach the proxy, whatever it turns out to do", async () => {

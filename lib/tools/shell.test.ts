@@ -9,7 +9,8 @@ import { outputPath } from "@/lib/files/outputs";
 import { LIMITS } from "@/lib/protocol/common";
 import { sandboxStatus } from "@/lib/sandbox/status";
 import { shellTool } from "./shell";
-import { markedSleep, openShellSession, type ShellSession } from "./testing/shell-session";
+import { markedSleep } from "./testing/marked-sleep";
+import { openShellSession, type ShellSession } from "./testing/shell-session";
 
 useTestDatabase();
 

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { z } from "zod";
 import { db, onlyRow } from "@/db/client";
 import { runs, sessions, workers } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";
 import { CancelToken } from "@/lib/base/cancel";
+import { writeFiles } from "@/lib/files/testing/scratch";
 import { circumstancesOf } from "@/lib/gate/policy-context";
 import { judge } from "@/lib/policy/judge";
 import { rule } from "@/lib/policy/testing/judging";
@@ -72,6 +73,7 @@ export async function openShellSession({
       approved: true,
       approvedBase: null,
       grantedHosts: [],
+      response: null,
       canSeeImages: false,
       cancel: new CancelToken(),
       progress() {},
@@ -95,27 +97,9 @@ export async function openShellSession({
         ),
       );
     },
-    write(files) {
-      for (const [path, content] of Object.entries(files)) {
-        mkdirSync(dirname(join(workspace.root, path)), { recursive: true });
-        writeFileSync(join(workspace.root, path), content);
-      }
-    },
+    write: (files) => writeFiles(workspace.root, files),
     read: (path) => readFileSync(join(workspace.root, path), "utf8"),
   };
-}
-
-/** A `sleep` that can be told from every other process on the machine. */
-export function markedSleep(): { command: string; count(): number } {
-  const seconds = `300.${Math.random().toFixed(12).slice(2)}`;
-  const isIt = (pid: string): boolean => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
-    } catch {
-      return false;
-    }
-  };
-  return { command: `sleep ${seconds}`, count: () => readdirSync("/proc").filter(isIt).length };
 }
 
 export function jobIdOf({ output }: ToolResult): string {

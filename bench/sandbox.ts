@@ -1,0 +1,70 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setVariables } from "@/lib/base/config";
+import { contextWith } from "@/lib/policy/testing/judging";
+import { runCommand } from "@/lib/sandbox/command";
+import { HostGuard } from "@/lib/sandbox/host-guard";
+import { sandboxStatus } from "@/lib/sandbox/status";
+
+const ROUNDS = 41;
+const FILES = 10_000;
+
+const base = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-bench-")));
+const root = join(base, "workspace");
+setVariables({ HOLDPOINT_HOME: join(base, "data"), HOLDPOINT_SANDBOX: "required" });
+
+/** Milliseconds until the command's first output, and from a kill until nothing of it is left. */
+async function timeCommand(policy, connected) {
+  const killer = new AbortController();
+  const plan = {
+    command: "setsid sleep 60 & echo started; wait",
+    workspace: { root, mountedAt: "/workspace", writable: connected },
+    sessionFolder: base,
+    keepsFiles: connected,
+    policy,
+    guard: connected ? new HostGuard(async () => policy, []) : null,
+    addedFolders: [],
+    otherWorkspaces: [],
+    variables: {},
+    gitSettings: {},
+  };
+  const asked = performance.now();
+  let started = Number.NaN;
+  const onOutput = (chunk) => {
+    if (String(chunk) !== "started\n") throw new Error(`The command printed ${chunk}`);
+    started = performance.now();
+    killer.abort();
+  };
+  await runCommand(plan, { signal: killer.signal, onOutput });
+  return { start: started - asked, kill: performance.now() - started };
+}
+
+async function report(label, rules, connected = true) {
+  const samples = [];
+  for (let round = 0; round < ROUNDS; round++) samples.push(await timeCommand(contextWith(rules), connected));
+  const median = (key) =>
+    samples
+      .map((sample) => sample[key])
+      .sort((a, b) => a - b)
+      [ROUNDS >> 1].toFixed(1);
+  console.log(`${label}: start ${median("start")} ms, kill ${median("kill")} ms (medians of ${ROUNDS})`);
+}
+
+try {
+  for (const folder of ["home", "tmp", "workspace"]) mkdirSync(join(base, folder));
+  for (let index = 0; index < FILES; index++) {
+    mkdirSync(join(root, `part-${index % 500}`), { recursive: true });
+    writeFileSync(join(root, `part-${index % 500}`, `file-${index}.ts`), "");
+  }
+  writeFileSync(join(root, ".env"), "");
+  const { limits } = await sandboxStatus();
+  console.log(
+    `Node ${process.version}, ${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0]}; ${limits.join(", ")}`,
+  );
+  await report("With the proxy", []);
+  await report("Read-only", [], false);
+  await report(`A path rule over ${FILES} files`, ["deny read .env"]);
+} finally {
+  rmSync(base, { recursive: true, force: true });
+}
