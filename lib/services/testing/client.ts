@@ -37,6 +37,17 @@ export class EventFeed {
     this.#waiting.clear();
   }
 
+  #news() {
+    return new Promise((resolve) => this.#waiting.add(resolve));
+  }
+
+  async *[Symbol.asyncIterator]() {
+    for (let at = 0; at < this.events.length || !this.closed; ) {
+      if (at < this.events.length) yield this.events[at++];
+      else await this.#news();
+    }
+  }
+
   /** The payloads so far of one type. */
   all(type) {
     return this.events.filter((event) => event.type === type).map((event) => event.data);
@@ -46,7 +57,7 @@ export class EventFeed {
   async next(type, nth = 0) {
     while (this.all(type).length <= nth) {
       if (this.closed) throw new Error(`The stream ended without ${type}: ${JSON.stringify(this.events.slice(-4))}`);
-      await new Promise((resolve) => this.#waiting.add(resolve));
+      await this.#news();
     }
     return this.all(type)[nth];
   }

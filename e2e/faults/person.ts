@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { endsRun } from "@/lib/protocol/events";
+import { apiClient } from "@/lib/services/testing/client";
+
+const REQUEST_TIMEOUT_MS = 8000;
+const RETRY_MS = 100;
+
+async function* slowly(words) {
+  for (const word of words) {
+    await sleep(40);
+    yield `${word} `;
+  }
+}
+
+/** Each command writes a mark that no other has, so that the file `effects` counts what really ran. */
+export function scriptedAgent({ input, step }) {
+  const pauses = JSON.parse(input)[step];
+  const text = slowly(`Step ${step} says these few words one at a time`.split(" "));
+  const command = (pause) => `echo ${randomUUID()} >> effects; echo begun; sleep ${pause / 1000}`;
+  return { text, calls: pauses?.map((pause) => ({ name: "shell", arguments: { command: command(pause) } })) };
+}
+
+/** Asks any web process, and asks again until one gives a real answer, as a careful client would. */
+export async function insist({ origins, token, random }, method, path, body?, headers?) {
+  const send = (request) => fetch(request, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  for (;;) {
+    const answer = await apiClient(random.pick(origins), token, send)
+      .call(method, path, body, headers)
+      .catch(() => null);
+    if (answer?.status === 500) throw new Error(`${method} ${path} answered 500`);
+    if (answer && answer.status !== 503) return answer;
+    await sleep(RETRY_MS);
+  }
+}
+
+/** Plays one run from the person's side, and gives everything that they saw and were promised. */
+export async function playRun(caller, random, lastEventIdOf) {
+  const list = (length, make) => Array.from({ length }, make);
+  const input = JSON.stringify(
+    list(random.between(1, 2), () => list(random.between(1, 2), () => random.between(0, 600))),
+  );
+  const stopAfterMs = random.chance(0.15) ? random.between(0, 2000) : null;
+
+  const sessionId = (await insist(caller, "POST", "/v1/sessions", { title: "Faults" })).body.id;
+  const key = { "idempotency-key": "only" };
+  const runId = (await insist(caller, "POST", `/v1/sessions/${sessionId}/runs`, { input }, key)).body.id;
+  const record = { sessionId, runId, events: [], acknowledged: [], stoppedAt: null, drops: 0 };
+
+  const decide = async (approvalId, decision) => {
+    const { status, body } = await insist(caller, "POST", `/v1/runs/${runId}/approvals/${approvalId}`, { decision });
+    if (status === 200) record.acknowledged.push({ approvalId, sent: decision, standing: body.decision });
+    else if (status !== 409) throw new Error(`A decision answered ${status}.`);
+  };
+  const stop = async () => {
+    await sleep(stopAfterMs);
+    await insist(caller, "POST", `/v1/runs/${runId}/stop`);
+    record.stoppedAt = await lastEventIdOf(sessionId);
+  };
+
+  const actions = stopAfterMs === null ? [] : [stop()];
+  for await (const event of follow(caller, record)) {
+    if (event.type !== "approval.required") continue;
+    const decisions = list(random.between(1, 3), () => (random.chance(0.75) ? "once" : "deny"));
+    actions.push(...decisions.map((decision) => decide(event.data.approval_id, decision)));
+  }
+  await Promise.all(actions);
+  return record;
+}
+
+/** Yields the run's events to its end, dropping the stream now and then and resuming by id wherever it can. */
+async function* follow({ origins, token, random }, record) {
+  const { events } = record;
+  while (!events.some(({ type }) => endsRun(type))) {
+    const feed = await apiClient(random.pick(origins), token)
+      .watch(`/v1/runs/${record.runId}/events`, { "last-event-id": String(events.at(-1)?.id ?? 0) })
+      .catch(() => sleep(RETRY_MS));
+    for await (const event of feed ?? []) {
+      events.push(event);
+      yield event;
+      if (random.chance(0.03)) {
+        record.drops++;
+        break;
+      }
+    }
+    await feed?.close();
+  }
+}

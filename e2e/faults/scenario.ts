@@ -1,0 +1,102 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { untilAnswered } from "@/db/client";
+import { withConnection } from "@/db/connect";
+import { startScriptedServer } from "@/lib/model/testing/scripted-server";
+import { FAULTS, Fleet } from "./fleet";
+import { insist, playRun, scriptedAgent } from "./person";
+import { brokenPromises } from "./promises";
+import { seeded } from "./random";
+
+const AT_ONCE = 20;
+
+/** Plays `runs` runs while `faults` faults strike, and then checks every promise. */
+export async function runFaultTest({ seed, runs, faults }) {
+  const model = await startScriptedServer();
+  model.respond(scriptedAgent);
+  const fleet = await Fleet.start(model.variables);
+  const { home, variables } = fleet.installation;
+  const violations = [];
+  let records;
+  try {
+    const caller = { origins: fleet.origins, token: variables.HOLDPOINT_API_KEY, random: seeded(`${seed} client`) };
+    await insist(caller, "PATCH", "/v1/settings", { max_active_runs_per_user: AT_ONCE });
+    records = await playUnderFaults(fleet, caller, { seed, runs, faults });
+    await withConnection(fleet.databaseUrl, async (sql) => {
+      for (const record of records) {
+        const broken = brokenPromises({ record, ...(await storedFacts(sql, home, record)) });
+        for (const promise of new Set(broken)) violations.push(`run ${record.runId}: ${promise}`);
+      }
+    });
+    if (!(await insist(caller, "GET", "/v1/audit/verify")).body.ok) violations.push("the audit chain is broken");
+    violations.push(...fleet.deaths.map((output) => `a process died by itself: ${output}`));
+    violations.push(...model.refusals.map((reason) => `the model was sent a bad history: ${reason}`));
+  } finally {
+    await fleet.stop();
+    await model.close();
+  }
+  violations.push(...processesMentioning(home).map((line) => `a process is left: ${line}`));
+  return { violations, tally: tally(records) };
+}
+
+async function playUnderFaults(fleet, caller, { seed, runs, faults }) {
+  const query = (sessionId) => (sql) => sql`select last_event_id from holdpoint.sessions where id = ${sessionId}`;
+  const lastEventIdOf = async (id) =>
+    (await untilAnswered(() => withConnection(fleet.databaseUrl, query(id))))[0].last_event_id;
+  const records = [];
+  let [begun, struck] = [0, 0];
+  // Runs and faults keep pace with each other, so that every fault meets runs in flight.
+  const play = async () => {
+    while (begun < runs) {
+      if (begun >= ((struck + 1) * runs) / (faults + 1) + AT_ONCE / 2) await sleep(50);
+      else records.push(await playRun(caller, seeded(`${seed} run ${begun++}`), lastEventIdOf));
+    }
+  };
+  const strike = async () => {
+    const random = seeded(`${seed} faults`);
+    for (let deck = []; struck < faults; struck++) {
+      while (records.length < ((struck + 1) * Math.max(runs - AT_ONCE, 1)) / (faults + 1) - AT_ONCE / 2)
+        await sleep(50);
+      await sleep(random.between(200, 1200));
+      if (deck.length === 0) deck = random.shuffle(FAULTS);
+      await fleet.inflict(deck.pop(), random);
+    }
+  };
+  await Promise.all([strike(), ...Array.from({ length: AT_ONCE }, play)]);
+  await fleet.heal();
+  return records;
+}
+
+async function storedFacts(sql, home, { sessionId, runId }) {
+  const stored = await sql`
+    select id, type, data from holdpoint.events where session_id = ${sessionId} and run_id = ${runId} order by id`;
+  const calls = await sql`select id from holdpoint.calls where run_id = ${runId}`;
+  const path = join(home, "sessions", sessionId, "workspace", "effects");
+  const effects = existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
+  return { stored: [...stored], callIds: calls.map(({ id }) => id), effects };
+}
+
+/** A sandbox and Postgres both name the home folder on their command lines. */
+function processesMentioning(home) {
+  const all = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" });
+  return all.split("\n").filter((line) => line.includes(home));
+}
+
+function tally(records) {
+  const counts = {};
+  const add = (name, amount = 1) => {
+    counts[name] = (counts[name] ?? 0) + amount;
+  };
+  for (const { events, acknowledged, drops } of records) {
+    add("decisions acknowledged", acknowledged.length);
+    add("streams dropped", drops);
+    for (const { type, data } of events) {
+      if (type === "tool.completed") add(`calls ${data.status}`);
+      else if (type === "run.stopped") add(`run.stopped ${data.reason}`);
+      else if (["run.completed", "run.failed", "run.interrupted"].includes(type)) add(type);
+    }
+  }
+  return counts;
+}
