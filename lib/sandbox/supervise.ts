@@ -11,12 +11,16 @@ export interface Watch {
   onOutput(chunk: Buffer): Promise<void> | void;
 }
 
+/** Whatever started the server may have left it descriptors, and those would lead out of the sandbox. */
+const CLOSE_INHERITED = `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd < 3)) || exec {fd}>&-; done; unset fd`;
+
 /**
  * A shell that prints a NUL and then reads its command from standard input, which has no length limit and is not listed
  * by `ps`. A command that lacks its closing NUL was cut short, and does not run.
  */
 export function shellWords(sandboxed: boolean): string[] {
-  const script = `${limitScript(sandboxed)}; printf '\\0'; IFS= read -rd '' || exit; exec </dev/null; eval "$REPLY"`;
+  const setUp = sandboxed ? `${CLOSE_INHERITED}; ${limitScript(true)}` : limitScript(false);
+  const script = `${setUp}; printf '\\0'; IFS= read -rd '' || exit; exec </dev/null; eval "$REPLY"`;
   return ["bash", "--norc", "-c", script];
 }
 

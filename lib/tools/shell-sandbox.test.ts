@@ -32,6 +32,10 @@ describe("what a command can see", () => {
     expect(output).toBe("/workspace\n/proc/1 /proc/2\n[Exit code 0]");
   });
 
+  test("is no open file but its three streams", async () => {
+    expect((await session.shell("ls /proc/$$/fd; exit")).output).toBe("0\n1\n2\n[Exit code 0]");
+  });
+
   test("includes working tools, in folders that it cannot change", async () => {
     const { output } = await session.shell(
       "node -p 'new WebAssembly.Memory({initial: 1}).buffer.byteLength'; awk 'BEGIN {print 1}'; test -w /usr/bin || test -w /etc || echo fixed",
