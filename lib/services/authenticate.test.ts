@@ -9,6 +9,7 @@ import { createPerson } from "@/lib/team/testing/people";
 import { BUILT_IN_ADMIN, userById } from "@/lib/team/users";
 import { signIn } from "./sign-in";
 import { cookieFrom, whoHolds, whoSends } from "./testing/logins";
+import { createToken } from "./tokens";
 
 useTestDatabase();
 
@@ -27,12 +28,15 @@ test("a token names its owner, with the scheme in any letter case", async () => 
   await expect(whoSends({})).rejects.toMatchObject(UNAUTHORIZED);
 });
 
-test("HOLDPOINT_API_KEY is an admin with a row of its own, until it is changed", async () => {
+test("HOLDPOINT_API_KEY is an admin with a row of its own, until it is unset", async () => {
   const key = "k".repeat(24);
   setVariables({ HOLDPOINT_API_KEY: key });
   expect(await Promise.all([whoHolds(key), whoHolds(key)])).toEqual([BUILT_IN_ADMIN, BUILT_IN_ADMIN]);
   expect(await userById(db(), BUILT_IN_ADMIN.id)).toMatchObject({ role: "admin" });
+  const { token } = await createToken(BUILT_IN_ADMIN, { name: "made with the key" });
+  expect(await whoHolds(token)).toEqual(BUILT_IN_ADMIN);
   setVariables({ HOLDPOINT_API_KEY: "" });
+  await expect(whoHolds(token)).rejects.toMatchObject(UNAUTHORIZED);
   await expect(whoHolds(key)).rejects.toMatchObject(UNAUTHORIZED);
 });
 

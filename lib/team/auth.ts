@@ -2,6 +2,7 @@ import type { BetterAuthOptions } from "better-auth";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { APIError } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
+import { and, eq, lt } from "drizzle-orm";
 import { db } from "@/db/client";
 import { credentials, logins, users, verifications } from "@/db/schema/accounts";
 import { transaction } from "@/db/transaction";
@@ -52,6 +53,7 @@ async function refuseDisabled({ userId }: { userId: string }): Promise<void> {
 function recordSignIn({ userId }: { userId: string }, endpoint: { path: string } | null): Promise<void> {
   const method = endpoint?.path.startsWith("/callback") ? "sso" : "password";
   return transaction(async (tx) => {
+    await tx.delete(logins).where(and(eq(logins.userId, userId), lt(logins.expiresAt, new Date())));
     audit(tx, { actor: await userById(tx, userId), action: "login.succeeded", details: { method } });
   });
 }

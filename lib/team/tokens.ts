@@ -36,7 +36,7 @@ export async function actorOfToken(token: string): Promise<Actor | null> {
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
     .where(and(eq(tokens.hash, sha256(token)), eq(users.disabled, false)));
-  if (!found) return null;
+  if (!found || (found.actor.id === BUILT_IN_ADMIN.id && !apiKey)) return null;
   if (Date.now() - (found.lastUsedAt?.getTime() ?? 0) > LAST_USED_STEP_MS) {
     await db().update(tokens).set({ lastUsedAt: new Date() }).where(eq(tokens.id, found.id));
   }

@@ -18,6 +18,11 @@ const SUBJECTS = {
   password: "Passwords",
   token: "Tokens",
   invitation: "Invitations",
+  session: "Sessions",
+  workspace: "Workspaces",
+  provider: "Model providers",
+  mcp_server: "MCP servers",
+  webhook: "Webhooks",
   settings: "Settings",
   sso: "Single sign-on",
 };

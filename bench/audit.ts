@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { closeDatabase } from "@/db/client";
+import { Cluster } from "@/db/embedded/cluster";
+import { migrate } from "@/db/migrate";
+import { transaction } from "@/db/transaction";
+import { setVariables } from "@/lib/base/config";
+import { exportAudit } from "@/lib/services/audit";
+import { audit } from "@/lib/team/audit";
+import { verifyChain } from "@/lib/team/audit-verify";
+import { BUILT_IN_ADMIN } from "@/lib/team/users";
+
+const WRITERS = 10;
+const SINGLE_APPENDS = 2000;
+const ENTRIES = 100_000;
+const PER_TRANSACTION = 100;
+
+function append(count: number): Promise<void> {
+  return transaction(async (tx) => {
+    for (let n = 0; n < count; n++) {
+      const command = `npm test -- ${randomUUID()}`;
+      const call = { tool: "shell", command, arguments: { command }, verdict: "allow" };
+      audit(tx, {
+        actor: BUILT_IN_ADMIN,
+        action: "call.judged",
+        ...call,
+        details: { reason: "A team rule allows it." },
+      });
+    }
+  });
+}
+
+async function time(name: string, work: () => Promise<unknown>): Promise<void> {
+  const start = performance.now();
+  await work();
+  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  console.log(`${name}: ${seconds} s, peak memory so far ${(process.resourceUsage().maxRSS / 1024).toFixed(0)} MiB`);
+}
+
+async function writeOneAtATime(): Promise<void> {
+  for (let n = 0; n < SINGLE_APPENDS / WRITERS; n++) await append(1);
+}
+
+const home = await mkdtemp(join(tmpdir(), "holdpoint-bench-"));
+const cluster = new Cluster(join(home, "database"));
+await cluster.start();
+try {
+  setVariables({ HOLDPOINT_HOME: home, DATABASE_URL: cluster.url() });
+  await migrate(cluster.url());
+  await time(`${SINGLE_APPENDS} transactions of one entry, from ${WRITERS} writers`, () =>
+    Promise.all(Array.from({ length: WRITERS }, writeOneAtATime)),
+  );
+  for (let n = SINGLE_APPENDS; n < ENTRIES; n += PER_TRANSACTION) await append(PER_TRANSACTION);
+  await time(`Verify ${ENTRIES} entries`, async () => {
+    const { ok, entries } = await verifyChain();
+    if (!ok || entries !== ENTRIES) throw new Error(`Only ${entries} entries verified.`);
+  });
+  await time("Export them as CSV", async () => {
+    const { body } = await exportAudit(BUILT_IN_ADMIN, { format: "csv" });
+    await body?.pipeTo(new WritableStream());
+  });
+} finally {
+  await closeDatabase();
+  await cluster.stop();
+  await rm(home, { recursive: true, force: true });
+}
