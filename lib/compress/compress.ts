@@ -1,8 +1,9 @@
 import { DiffFolder } from "./diff";
 import { foldJson } from "./json";
 import { kindOf } from "./kind";
-import { lineBatches, withoutColour } from "./lines";
+import { lineBatches } from "./lines";
 import { LogFolder } from "./log";
+import { clean } from "./signals";
 import { BUDGET, SHORT, WHOLE_LIMIT } from "./sizes";
 
 /** A smaller saving is not worth hiding anything for. */
@@ -30,8 +31,9 @@ async function fold(output: Output): Promise<string | null> {
   const sample = await sampleOf(output);
   const kind = kindOf(sample, output.command);
   const fits = output.size <= WHOLE_LIMIT;
-  if (kind === "diff") return feed(new DiffFolder(), output).then((diff) => diff.finish());
-  if (fits && (kind === "text" || kind === "table")) return null;
+  if (kind === "binary") return "[Binary data, not shown]";
+  if (kind === "diff") return (await feed(new DiffFolder(), output)).finish();
+  if (kind === "listing" || (kind === "text" && fits)) return null;
   if (kind === "json") {
     const json = await foldJson(output.read());
     if (json) return output.size > SMALL_JSON ? json : null;
@@ -40,8 +42,9 @@ async function fold(output: Output): Promise<string | null> {
   const log = await feed(new LogFolder(), output);
   if (log.isKnownLog) return log.finish();
   const isResult = log.lineCount <= RESULT_LINES && output.size <= BUDGET;
-  if (isResult || (fits && log.isProse)) return withoutColour(sample);
-  return kind === "text" ? null : log.finish();
+  // Here the sample is the whole output, which loses only its colours and overwritten progress.
+  if (isResult || (fits && log.isProse)) return sample.split("\n").map(clean).join("\n");
+  return log.finish({ keepOpening: kind === "text" || log.isProse });
 }
 
 async function sampleOf(output: Output): Promise<string> {

@@ -41,3 +41,8 @@ it("names every file and counts what it left out when the changes alone are too 
   expect(folded).toContain("diff --git a/last.ts");
   expect(folded).toContain(`[${6020 - shown} of 6020 changed lines left out]`);
 });
+
+it("keeps the failures of a log that follows a long diff", async () => {
+  const log = linesOf(4000, (n) => (n === 3000 ? "not ok 3000 - adds up" : `ok ${n} - another case`));
+  expect(await compressText(fileDiff("cart.ts", 400) + log)).toContain("not ok 3000 - adds up");
+});

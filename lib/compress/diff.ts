@@ -1,5 +1,6 @@
 import { excerpt, withoutColour } from "./lines";
 import { type Gap, type Line, Selection } from "./selection";
+import { classify } from "./signals";
 import { WHOLE_LIMIT } from "./sizes";
 
 /** File names come first, so that a diff too long to show still says what it touches. */
@@ -44,7 +45,8 @@ export class DiffFolder {
     if (role !== "index" && role !== "generated") this.#lastUnaccounted = number;
 
     if (role === "file") this.#selection.offer(line, "file");
-    else if (role === "other") this.#selection.offer(line, "change");
+    // A log may follow the diff, as after `git diff && npm test`.
+    else if (role === "other") this.#selection.offer(line, isFailure(text) ? "file" : "change");
     else if (role === "change") {
       this.#selection.offer(line, "change");
       if (previous?.role === "context") this.#selection.offer(previous.line, "context");
@@ -109,6 +111,10 @@ export class DiffFolder {
     if (added || removed) heading.text = `${name}\n[generated file folded: ${added} lines added, ${removed} removed]`;
     this.#generated = null;
   }
+}
+
+function isFailure(text: string): boolean {
+  return !HUNK.test(text) && !FILE_NAME.test(text) && classify(text) === "failure";
 }
 
 function markGap({ from, to, tally }: Gap): string {

@@ -1,6 +1,7 @@
 import { classify, clean, isRoutine } from "./signals";
 
-export type OutputKind = "diff" | "json" | "log" | "table" | "text";
+/** `listing` is what the command itself asked for line by line; `text` only looks like source, hits or a table. */
+export type OutputKind = "binary" | "diff" | "json" | "listing" | "log" | "text";
 
 const SEARCH_COMMAND = /^(?:git +)?(?:[ef]?grep|rg|ag|ack) /;
 const LISTING_COMMAND = /^(?:ls|find|fd|tree|du|git +(?:log|status|blame|ls-files|branch))(?: |$)/;
@@ -16,7 +17,7 @@ const SOURCE_LINE =
 const DIFF_LINE = /^(?:[ +@\\-]|diff |index |commit |Author:|Date:|\w+ (?:file )?mode |rename |similarity |Binary )/;
 const LOG_LINE = /\b(?:INFO|DEBUG|TRACE|WARN|ERROR)\b|"level":/;
 
-/** Goes by the output's first part. `text` is what was asked for line by line: source, search hits and listings. */
+/** Goes by the output's first part. */
 export function kindOf(sample: string, command = ""): OutputKind {
   const lines = sample
     .split("\n", 2000)
@@ -25,13 +26,15 @@ export function kindOf(sample: string, command = ""): OutputKind {
   const share = (test: (line: string) => boolean): number => lines.filter(test).length / lines.length;
   const hasHunk = lines.some((line, index) => line.startsWith("@@ -") && lines[index - 1]?.startsWith("+++ "));
 
-  if (hasHunk && share((line) => DIFF_LINE.test(line)) > 0.9) return "diff";
-  if (asksForText(command)) return "text";
+  if (sample.split("\uFFFD").length > sample.length / 5) return "binary";
+  if (hasHunk && share((line) => classify(line) === "pass") < 0.1 && share((line) => DIFF_LINE.test(line)) > 0.9)
+    return "diff";
+  if (asksForText(command)) return "listing";
   if (/^\s*(?:\{\s*"|\[\s*(?:[[{"]|-?[\d.]+\s*,))/.test(sample)) return "json";
   if (share((line) => SEARCH_HIT.test(line)) > 0.9 && share((line) => DIAGNOSTIC.test(line)) < 0.3) return "text";
   if (share((line) => isRoutine(classify(line)) || LOG_LINE.test(line)) > 0.1) return "log";
   if (share((line) => SOURCE_LINE.test(line.replace(/^\s*(?:\d+\t\s*)?/, ""))) > 0.4) return "text";
-  return isTable(lines) ? "table" : "log";
+  return isTable(lines) ? "text" : "log";
 }
 
 /** Only when every step does, since `cat a.ts && npm test` prints a log too. Quotes are blanked, not parsed. */

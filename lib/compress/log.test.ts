@@ -28,7 +28,7 @@ describe("logs of kinds that were not captured", () => {
     ["a CI runner", (n) => `2026-01-01T10:00:00.${n}Z ✓ survives error ${n}`, "2026-01-01T10:00:01.0Z ✗ adds up"],
     ["an access log", (n) => `10.0.0.1 "GET /item/${n} HTTP/1.1" 200 12`, '10.0.0.1 "GET /item/7 HTTP/1.1" 502 0'],
     ["JSON lines", (n) => `{"level":"info","id":${n},"error":null}`, '{"level":"error","id":7,"error":"disk"}'],
-    ["a table", (n) => `${n},north-western region,ok,${n}`, "77,north-western region,FAILED,0"],
+    ["terraform", (n) => `module.app[${n}]: Refreshing state`, "│ Error: no route"],
     ["another language", (n) => `Datei ${n} wurde verarbeitet`, "Abbruch: Datenträger voll"],
     ["an odd state", (n) => `job ${n} finished as planned`, "job 77 finished LATE"],
   ])("keeps the trouble in the middle of %s", async (_, chatter, trouble) => {
@@ -42,6 +42,15 @@ describe("logs of kinds that were not captured", () => {
     const folded = await compressText(amid((n) => `visited the page about ${word(n)}`, "fatal: lost the index"));
     expect(folded).toContain("fatal: lost the index");
     expect(folded).toContain(linesOf(100, (n) => `visited the page about ${word(n)}`));
+  });
+
+  it.each([
+    ["a table", (n: number) => `${n},north-western region,ok,${n}`, "77,north-western region,FAILED,0"],
+    ["printed objects", (n: number) => `{ id: ${n}, name: 'a printed record' }`, "TypeError: no total"],
+  ])("keeps the opening of %s as well as the trouble", async (_, row, trouble) => {
+    const folded = await compressText(amid(row, trouble));
+    expect(folded).toContain(linesOf(100, row));
+    expect(folded).toContain(trouble);
   });
 
   it("finds a failure in the middle of one enormous line", async () => {
@@ -68,6 +77,21 @@ describe("folding", () => {
     const folded = await compressText(`${bar}\n`.repeat(3));
     expect(folded).toContain("fetched 899 of 899");
     expect(folded?.length).toBeLessThan(300);
+  });
+
+  it("keeps a failure that a progress bar overwrote", async () => {
+    const bar = Array.from({ length: 900 }, (_, n) => (n === 400 ? "error: bad checksum" : `fetched ${n}`)).join("\r");
+    expect(await compressText(bar)).toContain("error: bad checksum");
+  });
+
+  it("does not show binary data", async () => {
+    expect(
+      await compressText(
+        Buffer.from(linesOf(3000, String))
+          .map((byte) => byte * 5)
+          .toString(),
+      ),
+    ).toBe("[Binary data, not shown]");
   });
 
   it("keeps one message under each of the tests that failed with it", async () => {

@@ -59,7 +59,6 @@ export class LogFolder {
   /** Kept failures and warnings by their text, to count repeats on. */
   readonly #kept = new Map<string, LogLine>();
   readonly #recent: LogLine[] = [];
-  /** Shown unbroken if this turns out to be prose. */
   readonly #opening: LogLine[] = [];
   readonly #counts = {
     lines: 0,
@@ -133,10 +132,11 @@ export class LogFolder {
     return this.#counts.lines;
   }
 
-  finish(): string {
+  /** With `keepOpening` the first part stays unbroken, for text that is read from the top. */
+  finish({ keepOpening = false } = {}): string {
     const ending = this.#recent.filter((line, index) => index === this.#recent.length - 1 || this.#saysSomething(line));
     for (const line of ending.reverse()) this.#selection.offer(line, "end");
-    if (this.isProse) for (const line of this.#opening) this.#selection.offer(line, "opening");
+    if (keepOpening) for (const line of this.#opening) this.#selection.offer(line, "opening");
     this.#offerRareLines();
 
     const { text, shown } = this.#selection.render(BUDGET, markGap);

@@ -45,7 +45,7 @@ const PROGRESS = anyOf(
 );
 
 /** Source that a compiler or test runner quotes beside its line numbers. */
-const QUOTED_SOURCE = /^(?:> *)?\d* *[|│](?: |$)|^\d+\| /;
+const QUOTED_SOURCE = /^(?:> *)?\d+ *[|│](?: |$)|^[|│] *[\^~-]/;
 
 const LIBRARY_FRAME = anyOf(
   /^(?:at |❯ ).{0,300}(?:node_modules\/|\bnode:|\/rustc\/|<anonymous>\)$)|^[\w .<>]{1,80} \(node:[\w/]+:\d+:\d+\)$/,
@@ -126,12 +126,12 @@ export function isRoutine(kind: LineKind): boolean {
   return kind === "pass" || kind === "progress";
 }
 
-/** The line as a terminal would leave it: no colour codes, and only the last of the texts that overwrote each other. */
+/** The line as a terminal would leave it, without colour codes or overwritten text. An overwritten failure stays. */
 export function clean(raw: string): string {
   const text = withoutColour(raw).trimEnd();
   if (!text.includes("\r")) return text;
   const drafts = text.split("\r");
-  return drafts.findLast((draft) => classify(draft) === "failure") ?? drafts.at(-1) ?? "";
+  return drafts.filter((draft, index) => index === drafts.length - 1 || classify(draft) === "failure").join(" … ");
 }
 
 const VARIABLE_WORD = /(?<![^\s",=])[^\s",=\d/_.]*(?:[\d/_]|\.\w)[^\s",=]*/g;

@@ -73,7 +73,7 @@ export async function findOutput(sessionId: string, id: string): Promise<FileHan
 
 /** The whole output as text, a piece at a time. It may be called again on the same file. */
 export async function* readPieces(file: FileHandle, signal: AbortSignal): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  const decoder = new TextDecoder();
   const buffer = Buffer.allocUnsafe(64 * 1024);
   for (let position = 0; ; ) {
     const { bytesRead } = await file.read(buffer, 0, buffer.length, position);

@@ -8,7 +8,7 @@ import { linesOf } from "@/lib/compress/testing/samples";
 import { openOutput, outputPath } from "@/lib/files/outputs";
 import { DEFAULT_SETTINGS } from "@/lib/protocol/settings";
 import { retrieveOutputTool } from "./retrieve-output";
-import { shortenText } from "./shorten";
+import { shortenStoredOutput, shortenText } from "./shorten";
 import { scratchFolder } from "./testing/scratch-folder";
 
 const LOG = linesOf(20_000, (n) => `\x1b[32m✓\x1b[0m case ${n + 1} (fast)`);
@@ -30,10 +30,9 @@ describe("shortening", () => {
   });
 
   test("cuts source that is too long to its ends, with a pointer", async () => {
-    const { output, details } = await shortenText(
-      context,
-      linesOf(9000, (n) => `const a${n} = ${n};`),
-    );
+    const writer = await openOutput(context.sessionId, context.callId);
+    await writer.write(linesOf(9000, (n) => `const a${n} = ${n};`)).then(writer.close);
+    const { output, details } = await shortenStoredOutput(context, context.callId, { command: "cat big.ts" });
     expect(output).toMatch(/^const a0 = 0;\n[\s\S]*left out[\s\S]*const a8999 = 8999;\n\[.*retrieve_output id=/);
     expect(details).toEqual({ output_id: context.callId });
   });
