@@ -70,6 +70,7 @@ export interface MarkerItem extends Placed {
   text: string;
   /** The id of the person who stopped the run. */
   by?: string;
+  outputId?: string;
 }
 
 export interface FailureItem extends Placed {

@@ -40,7 +40,10 @@ function describeSettings(changes: EventPayload<"session.updated">["changes"]): 
 }
 
 /** The line that an event leaves between messages, if it leaves one. */
-export function markerFor({ type, data }: SessionEvent): Pick<MarkerItem, "topic" | "text" | "by"> | undefined {
+export function markerFor({
+  type,
+  data,
+}: SessionEvent): Pick<MarkerItem, "topic" | "text" | "by" | "outputId"> | undefined {
   switch (type) {
     case "notice":
       return { topic: data.level, text: data.text };
@@ -53,10 +56,10 @@ export function markerFor({ type, data }: SessionEvent): Pick<MarkerItem, "topic
       return { topic: "compaction", text: `Earlier messages summarised for the model: ${before} to ${after} tokens` };
     }
     case "job.enqueued":
-      return { topic: "job", text: `Background job started: ${data.command ?? data.type}` };
+      return { topic: "job", text: `Background job started: ${data.command ?? data.type}`, outputId: data.job_id };
     case "job.finished": {
-      const exit = typeof data.exit_code === "number" ? `, exit status ${data.exit_code}` : "";
-      return { topic: "job", text: `Background job ended: ${data.status}${exit}` };
+      const ending = data.status === "exited" ? `exit status ${data.exit_code}` : data.status.replace("_", " ");
+      return { topic: "job", text: `Background job ended: ${ending}`, outputId: data.job_id };
     }
     case "run.interrupted":
       return { topic: "restart", text: "Interrupted by a server restart" };

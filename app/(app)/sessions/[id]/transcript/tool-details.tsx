@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { TodoList } from "@/app/(app)/sessions/[id]/todos";
 import { RuleText } from "@/app/approval/rule-text";
 import { CodeBlock } from "@/app/ui/code";
@@ -7,6 +6,7 @@ import { CopyButton } from "@/app/ui/copy-button";
 import { DiffView } from "@/app/ui/diff-view";
 import type { CallItem } from "@/lib/protocol/transcript-items";
 import { subjectOf } from "@/lib/protocol/transcript-words";
+import { OutputLink } from "./output-link";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are what this removes
 const TERMINAL_CODES = /\u001b\[[0-9;?]*[ -/]*[@-~]/g;
@@ -45,7 +45,6 @@ function Request({ call }: { call: CallItem }): ReactNode {
 }
 
 export function ToolDetails({ call }: { call: CallItem }): ReactNode {
-  const { sessionId } = useChat();
   const { details, allowedBy, status } = call;
   if (details.todos) return <TodoList todos={details.todos} />;
   const diff = details.diff ?? call.approvals.at(-1)?.request.diff;
@@ -60,16 +59,7 @@ export function ToolDetails({ call }: { call: CallItem }): ReactNode {
         {allowedBy &&
           call.approvals.length === 0 &&
           (allowedBy.rule ? <RuleText rule={allowedBy.rule} /> : <span>{allowedBy.reason}</span>)}
-        {details.output_id && (
-          <a
-            href={`/v1/sessions/${sessionId}/outputs/${details.output_id}`}
-            target="_blank"
-            rel="noreferrer"
-            className="link"
-          >
-            Open the whole output
-          </a>
-        )}
+        {details.output_id && <OutputLink outputId={details.output_id}>Open the whole output</OutputLink>}
       </p>
     </>
   );

@@ -54,8 +54,9 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
   const turn = lastTurn(items);
 
   const lastSent = unread.at(-1)?.key ?? items.findLast(({ kind }) => kind === "user")?.key;
+  const sentBeforeOpening = useRef(lastSent);
   useEffect(() => {
-    if (isOwner && lastSent && !location.hash) toEnd();
+    if (isOwner && lastSent !== sentBeforeOpening.current) toEnd();
   }, [isOwner, lastSent, toEnd]);
 
   return (
