@@ -1,6 +1,6 @@
 import { mkdir, readFile, readlink, stat, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Api } from "./testing/api";
+import { apiOf } from "./testing/api";
 import { expect, test } from "./testing/fixtures";
 import { expectBelongings, putToUse } from "./testing/used-installation";
 
@@ -14,7 +14,7 @@ test("a backup of a running server restores whole, and its waiting approval goes
   const original = await install(model.variables);
   await original.start();
   const belongings = await putToUse(original, model);
-  const { token } = await original.api.post<{ token: string }>("/v1/tokens", {
+  const { token } = await original.api.post("/v1/tokens", {
     name: "Kept",
     user_id: belongings.member.id,
   });
@@ -32,7 +32,7 @@ test("a backup of a running server restores whole, and its waiting approval goes
   expect(await copy.run(["restore", file])).toEqual({ code: 0, output: expect.stringContaining("Restored") });
   await copy.start();
   await expectBelongings(copy, model, belongings);
-  expect((await new Api(copy.url, token).fetch("GET", "/v1/sessions")).status).toBe(200);
+  expect((await apiOf(copy.url, token).fetch("GET", "/v1/sessions")).status).toBe(200);
   expect(await readFile(join(copy.home, "secret"))).toEqual(await readFile(join(original.home, "secret")));
   expect(await readlink(join(copy.home, tools, "env"))).toBe("/usr/bin/env");
   expect((await stat(join(copy.home, tools, "run"))).mode & 0o777).toBe(0o750);

@@ -82,7 +82,7 @@ test("variables come from the home's .env, unless they are set", async ({ instal
 test("Ctrl+C ends open streams and leaves nothing running", async ({ install }) => {
   const installation = await install();
   await installation.start();
-  const { id } = await installation.api.post("/v1/sessions");
+  const { id } = await installation.api.post("/v1/sessions", {});
   const stream = await installation.api.fetch("GET", `/v1/sessions/${id}/events`);
   const family = descendantsOf(installation.server.pid);
   expect(family.map(({ pid }) => pid)).toContain(await databasePid(installation));

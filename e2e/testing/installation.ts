@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Cluster } from "@/db/embedded/cluster";
 import type { Role } from "@/lib/protocol/common";
-import { Api } from "./api";
+import { type Api, apiOf } from "./api";
 import { freePort, HoldpointProcess, type Variables } from "./process";
 
 export interface Account {
@@ -33,7 +33,7 @@ export class Installation {
     const key = randomUUID();
     this.url = `http://127.0.0.1:${port}`;
     this.variables = { HOLDPOINT_HOME: home, PORT: String(port), HOLDPOINT_API_KEY: key, ...given };
-    this.api = new Api(this.url, this.variables.HOLDPOINT_API_KEY ?? key);
+    this.api = apiOf(this.url, this.variables.HOLDPOINT_API_KEY ?? key);
   }
 
   /** Not yet started. `program` is the command line of a `holdpoint` other than this checkout's. */
@@ -92,8 +92,8 @@ export class Installation {
   async createAccount(role: Role, name = role.charAt(0).toUpperCase() + role.slice(1)): Promise<Account> {
     const [email, password] = [`${role}-${randomUUID().slice(0, 8)}@example.com`, randomUUID()];
     const { id } = await this.api.post("/v1/users", { email, name, role, password });
-    const { token } = await this.api.post<{ token: string }>("/v1/tokens", { name: "Tests", user_id: id });
-    return { id, name, email, password, api: new Api(this.url, token) };
+    const { token } = await this.api.post("/v1/tokens", { name: "Tests", user_id: id });
+    return { id, name, email, password, api: apiOf(this.url, token) };
   }
 
   async remove(): Promise<void> {

@@ -23,7 +23,7 @@ export interface WaitingReport {
 
 export async function askForReport(api: Api): Promise<WaitingReport> {
   const { sessionId, runId } = await api.startRun("Write the report.");
-  const { approval_id } = await api.event<{ approval_id: string }>(runId, "approval.required");
+  const { approval_id } = await api.event(runId, "approval.required");
   return { sessionId, runId, approvalId: approval_id };
 }
 
@@ -31,7 +31,7 @@ export async function askForReport(api: Api): Promise<WaitingReport> {
 export async function approveReport(api: Api, { runId, approvalId }: WaitingReport): Promise<string> {
   await api.post(`/v1/runs/${runId}/approvals/${approvalId}`, { decision: "once" });
   await api.event(runId, "run.completed");
-  const { url } = await api.event<{ url: string }>(runId, "artifact.created");
+  const { url } = await api.event(runId, "artifact.created");
   expect(await (await api.fetch("GET", url)).text()).toBe(REPORT);
   return url;
 }

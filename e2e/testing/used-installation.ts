@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import type { ScriptedServer } from "@/lib/model/testing/scripted-server";
-import { Api } from "./api";
+import { apiOf } from "./api";
 import type { Installation } from "./installation";
 import { approveReport, askForReport, REPORT, scriptReport, type WaitingReport } from "./main-job";
 
@@ -57,8 +57,8 @@ export async function expectBelongings(
   });
   expect(login.status).toBe(204);
 
-  const { token } = await admin.post<{ token: string }>("/v1/tokens", { name: "Check", user_id: had.member.id });
-  const api = new Api(url, token);
+  const { token } = await admin.post("/v1/tokens", { name: "Check", user_id: had.member.id });
+  const api = apiOf(url, token);
   const read = async (path: string): Promise<string> => (await api.fetch("GET", path)).text();
   expect(await read(had.artifactUrl)).toBe(REPORT);
   expect(await read(`/v1/files?session_id=${had.finishedSessionId}&path=report.csv`)).toBe(REPORT);

@@ -1,6 +1,7 @@
 import { isDatabaseAway } from "@/db/client";
 import { log } from "@/lib/base/log";
 import { PlainError } from "@/lib/base/plain-error";
+import { isAppError } from "@/lib/protocol/errors";
 import { terminal } from "./terminal";
 
 type Cleanup = () => unknown;
@@ -60,6 +61,12 @@ export async function runOnce(command: () => Promise<void>): Promise<void> {
 }
 
 export function exitWithError(error: unknown): Promise<void> {
-  if (!exiting) terminal.error(error instanceof PlainError ? error.message : error);
+  if (!exiting) terminal.error(sentenceFor(error) ?? error);
   return exit(1);
+}
+
+/** Null for a fault of our own, where the stack trace is what helps. */
+function sentenceFor(error: unknown): string | null {
+  if (error instanceof PlainError || isAppError(error)) return error.message;
+  return isDatabaseAway(error) ? "The database stopped answering: try again once it is back." : null;
 }

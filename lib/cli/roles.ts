@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { untilAnswered } from "@/db/client";
 import { config } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
 import { sandboxStatus } from "@/lib/sandbox/status";
@@ -54,7 +55,7 @@ export async function startWorkerAlone(): Promise<void> {
 
 export async function announce(): Promise<void> {
   const { setupCode } = await import("@/lib/team/setup");
-  const [address, code] = [config().HOLDPOINT_URL, await setupCode()];
+  const [address, code] = [config().HOLDPOINT_URL, await untilAnswered(setupCode)];
   terminal.log(`Holdpoint is ready at ${address}`);
   if (code) terminal.log(`\n  Create the first admin:  ${address}/setup?code=${code}\n`);
 }
