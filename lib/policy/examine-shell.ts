@@ -70,10 +70,8 @@ class LineExaminer {
 
   blind({ text, span, cause }: Blind): Part {
     const suspicions = this.index.byKind.shell.filter(restricts);
-    const restrictions = suspicions.filter((rule) => rule.pattern === "*" && !rule.exact);
     return part(text, {
       span,
-      restrictions,
       suspicions,
       contained: cause === "expansion",
       unexamined: cause === "complexity",

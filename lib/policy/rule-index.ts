@@ -1,11 +1,12 @@
 import { hostMatcher } from "./host-pattern";
+import { restricts } from "./part";
 import { pathMatcher } from "./path-pattern";
 import { type CommandPattern, shellPattern } from "./shell/pattern";
 import type { PolicyContext, PolicyRule } from "./types";
 import { fits } from "./wildcard";
 
 /** The values of `tool` whose pattern says more than `*`. */
-export const PATTERN_KINDS = ["shell", "read", "write", "network"] as const;
+const PATTERN_KINDS = ["shell", "read", "write", "network"] as const;
 type Kind = (typeof PATTERN_KINDS)[number];
 
 export interface ShellRule {
@@ -58,7 +59,8 @@ export class RuleIndex {
       all.push(compiled);
       append(byProgram, first.program.length > 1 ? "*" : first.written.program, compiled);
     }
-    return { all, byProgram, byText };
+    const onEveryLine = this.byKind.shell.filter((rule) => restricts(rule) && rule.pattern === "*" && !rule.exact);
+    return { all, byProgram, byText, onEveryLine };
   });
 
   /** The shell rules that could match a program; with null, any program. */
@@ -68,9 +70,10 @@ export class RuleIndex {
     return [...(byProgram.get(program) ?? []), ...(byProgram.get("*") ?? [])];
   }
 
-  /** The shell rules that are this very line. */
+  /** The shell rules that are this very line, and those that hold back every line, even one with no command. */
   forLine(line: string): PolicyRule[] {
-    return this.#shell().byText.get(line.trim()) ?? [];
+    const { byText, onEveryLine } = this.#shell();
+    return [...(byText.get(line.trim()) ?? []), ...onEveryLine];
   }
 
   /** The rules that name a tool itself. `text` is what an exact one must equal. */

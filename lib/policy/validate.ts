@@ -80,7 +80,7 @@ function pathProblem(pattern: string): string | null {
   if (pattern.startsWith("!")) return "cannot be negated; a deny always wins over an allow";
   if (/[\n\r]/.test(pattern)) return "must be one line; write a rule for each path";
   if (/^\s/.test(pattern)) return "must not start with a space";
-  if (/\\(?![\\*?[\]!# ])/.test(pattern)) return "separate folders with /, not \\";
+  if (pattern.replace(/\\[\\*?[\]!# ]/g, "").includes("\\")) return "separate folders with /, not \\";
   return pattern.split("/").includes("..") ? "cannot hold .." : null;
 }
 

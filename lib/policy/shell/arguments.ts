@@ -1,3 +1,4 @@
+import { boundedCache } from "@/lib/policy/bounded-cache";
 import type { Word } from "./words";
 
 export interface Option {
@@ -11,9 +12,9 @@ export interface Arguments {
 }
 
 /** A list written as one string, so that tables of names stay readable. */
-export function names(list: string): string[] {
-  return list.split(/\s+/).filter(Boolean);
-}
+export const names: (list: string) => readonly string[] = boundedCache(64 * 1024, (list) =>
+  list.split(/\s+/).filter(Boolean),
+);
 
 export function isOption(word: Word): boolean {
   return word.text.length > 1 && word.text.startsWith("-");
