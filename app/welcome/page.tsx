@@ -17,7 +17,7 @@ export default async function WelcomePage(): Promise<ReactNode> {
   if (actor.role !== "admin" || (await listModels(actor)).length > 0) redirect("/");
 
   return (
-    <main className="mx-auto flex min-h-dvh w-full max-w-2xl flex-col justify-center gap-4 px-4 py-10">
+    <main className="mx-auto flex w-full max-w-2xl flex-col gap-4 px-4 py-10 sm:py-14">
       <header className="mb-2 text-center">
         <LogoMark className="mx-auto size-10" />
         <h1 className="mt-5 text-xl font-semibold tracking-tight">Connect a model</h1>
@@ -26,7 +26,7 @@ export default async function WelcomePage(): Promise<ReactNode> {
       <div className="flex flex-wrap items-center gap-3 rounded-xl bg-accent-soft px-4 py-3">
         <Compass aria-hidden className="size-5 shrink-0 text-accent" />
         <p className="min-w-0 flex-1 basis-56">
-          <span className="font-medium">No key at hand?</span> A scripted model can walk you through a real approval.
+          <span className="font-medium">No key at hand?</span> Try a real approval with a scripted model.
         </p>
         <Link href="/?tour=1" prefetch={false} className={buttonClass({ className: "max-sm:w-full" })}>
           Take the tour

@@ -1,5 +1,6 @@
 import { config } from "@/lib/base/config";
 import type { ModelApi } from "@/lib/protocol/models";
+import { NO_USAGE } from "@/lib/protocol/usage";
 import { ChatReader } from "./chat/reader";
 import { chatBody } from "./chat/request";
 import { clientFor } from "./client";
@@ -49,7 +50,7 @@ export async function attemptReply(
     const reader = new PROTOCOLS[endpoint.api].Reader(text, originOf(endpoint));
     const result = reader.result(await readEvents(response, reader, () => stall.refresh()));
     signal.throwIfAborted();
-    if (result) return { ...text.finish(), ...result };
+    if (result) return { ...text.finish(), ...result, usage: endpoint.scripted ? NO_USAGE : result.usage };
     throw new ModelError("unavailable", `The model server at ${hostOf(endpoint)} hung up before it had finished.`);
   } catch (error) {
     signal.throwIfAborted();

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { personSchema, usageSchema } from "./common";
+import { personSchema, type Usage, usageSchema } from "./common";
+
+export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 
 export const usageQuery = z.object({
   days: z.coerce.number().int().min(1).max(366).default(30).describe("Whole UTC days, ending with today."),

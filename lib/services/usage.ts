@@ -5,11 +5,10 @@ import { tokenUsage } from "@/db/schema/models";
 import { gates } from "@/db/schema/sessions";
 import { decisionSchema, isDenial } from "@/lib/protocol/approvals";
 import type { Actor, Usage } from "@/lib/protocol/common";
-import type { ApprovalCounts, Figures, UsageQuery, UsageReport } from "@/lib/protocol/usage";
+import { type ApprovalCounts, type Figures, NO_USAGE, type UsageQuery, type UsageReport } from "@/lib/protocol/usage";
 import { requireAdmin } from "./roles";
 
 const DAY_MS = 86_400_000;
-const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 const NO_APPROVALS: ApprovalCounts = {
   asked: 0,
   granted: 0,

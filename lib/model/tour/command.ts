@@ -7,13 +7,15 @@ const LONGEST_HEADLINE = 80;
 /** A POSIX command that writes a small page. The quoted here-document expands nothing, so the headline stays text. */
 export function posterCommand(headline: string): string {
   return `cat > ${TOUR_FILE} <<'PAGE' && echo '${WROTE}'
-<!doctype html><meta charset="utf-8"><title>Made with Holdpoint</title>
-<body style="margin:0;min-height:100vh;display:grid;place-items:center;
-  background:linear-gradient(150deg,#0b2f2a,#14665a);color:#fff;font-family:system-ui">
-<main style="margin:2rem;padding:.5rem 1.75rem;border-left:6px solid #f0bd62">
-  <h1 style="margin:0;font:2.6rem/1.15 Georgia,serif;overflow-wrap:anywhere">${asHtmlLine(headline)}</h1>
-  <p style="margin:1rem 0 0;color:#bfe5dc">Asked by the agent. Approved by you.</p>
-</main>
+<!doctype html><meta charset="utf-8"><title>Poster</title>
+<style>
+  html { height: 100%; display: grid; place-items: center; color: #fff;
+         background: linear-gradient(150deg, #0b2f2a, #14665a) }
+  body { margin: 2rem; padding: 0 2rem; border-left: 6px solid #f0bd62;
+         font: 1.25rem/1.2 Georgia, serif; overflow-wrap: anywhere }
+</style>
+<h1>${asHtmlLine(headline)}</h1>
+<p>Asked by the agent. Approved by you.</p>
 PAGE`;
 }
 

@@ -6,7 +6,7 @@ import { tourAnswer } from "./script";
 /** Stands where the network would be, so that the tour goes through the same client and parser as a real model. */
 export async function tourFetch(_url: unknown, init?: RequestInit): Promise<Response> {
   const request = readRequest("chat", parseObject(String(init?.body)) ?? {});
-  const frames = answerFrames({ ...tourAnswer(request), usage: { input: 0, output: 0 } }, request);
+  const frames = answerFrames(tourAnswer(request), request);
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
       init?.signal?.throwIfAborted();

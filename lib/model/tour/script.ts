@@ -29,7 +29,7 @@ function makeFile(result: string): Answer {
   const answer = /^The person answered: (.+)/s.exec(result)?.[1];
   return say(
     `${answer ? "Thank you." : "No answer came, so I will choose the words myself."} Making the poster takes a ` +
-      "command, and a command that changes something waits for a person. Read it, then allow or deny it. " +
+      "command, and a command that changes something waits for a person. Read it, then approve or deny it. " +
       "You can reload the page first: the request will still be here.",
     { name: "shell", arguments: { command: posterCommand(answer ?? HEADLINES[0]) } },
   );

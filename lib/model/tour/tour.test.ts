@@ -22,7 +22,8 @@ test("asks, waits for approval and attaches a file, with no model and no sandbox
   expect((await run.next("message.completed")).text).toContain("scripted tour");
   expect(await app.admin.get((await run.next("artifact.created")).url)).toContain(">Ship it</h1>");
   expect([...app.model.requests, ...app.model.requestsWithoutTools]).toEqual([]);
-  expect((await app.admin.get("/v1/usage")).usage.total_tokens).toBe(0);
+  expect((await run.end()).data.usage.total_tokens).toBe(0);
+  expect((await app.admin.get("/v1/usage")).models).toEqual([]);
 });
 
 test("takes a denial, and starts again on the next message", async () => {

@@ -38,7 +38,7 @@ export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactN
             autoCapitalize="off"
             spellCheck={false}
             maxLength={200}
-            placeholder={served.length > 0 ? "Search the list, or type a name" : "Test to list them, or type one"}
+            placeholder={served.length > 0 ? "Search, or type a name" : "Test first, or type a name"}
             value={typed}
             onChange={({ target }) => setTyped(target.value)}
             onKeyDown={(event) => {

@@ -29,12 +29,12 @@ export function ProviderFields({ draft, onChange }: Props): ReactNode {
 
 function PresetChoice({ draft, onChange }: Props): ReactNode {
   return (
-    <fieldset className="grid grid-cols-3 gap-2 sm:grid-cols-6">
+    <fieldset className="grid grid-cols-3 gap-2 sm:flex">
       <legend className="sr-only">Kind of provider</legend>
       {PRESETS.map((preset) => (
         <label
           key={preset.name}
-          className="relative grid h-10 place-items-center rounded-lg border border-line-strong font-medium hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft has-checked:text-accent has-focus-visible:outline-2 has-focus-visible:outline-offset-2 has-focus-visible:outline-accent"
+          className="relative grid h-10 grow place-items-center rounded-lg border border-line-strong font-medium hover:bg-hover has-checked:border-accent has-checked:bg-accent-soft has-checked:text-accent has-focus-visible:outline-2 has-focus-visible:outline-offset-2 has-focus-visible:outline-accent"
         >
           <input
             type="radio"

@@ -13,7 +13,7 @@ const APPROVALS: Series[] = [
   { name: "Granted", colour: "bg-accent/45", value: ({ approvals }) => approvals.granted },
   { name: "Denied", colour: "bg-danger", value: ({ approvals }) => approvals.denied },
   { name: "Lapsed", colour: "bg-line-strong", value: ({ approvals }) => approvals.expired + approvals.cancelled },
-  { name: "Waiting", colour: "bg-hold", value: ({ approvals }) => approvals.waiting },
+  { name: "Waiting", colour: "bg-hold-line", value: ({ approvals }) => approvals.waiting },
 ];
 
 const WAITS: Series[] = [

@@ -24,7 +24,7 @@ export function Totals({ usage, approvals }: Figures): ReactNode {
     {
       name: "Median wait",
       value: formatWait(median_wait_ms),
-      note: p90_wait_ms === null ? "No decisions yet" : `9 in 10 within ${formatDuration(p90_wait_ms)}`,
+      note: p90_wait_ms === null ? "No decisions yet" : `90th percentile ${formatDuration(p90_wait_ms)}`,
     },
   ];
 
