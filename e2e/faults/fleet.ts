@@ -54,9 +54,11 @@ export class Fleet {
     // One worker is always spared, so that runs have somewhere to go.
     while (free().length < (role === "worker" ? 2 : 1)) await sleep(50);
     const target = random.pick(free());
-    target.healing = this.#hurt(target, kind).finally(() => {
-      target.healing = null;
-    });
+    target.healing = this.#hurt(target, kind)
+      .catch((error) => this.deaths.push(error.message))
+      .finally(() => {
+        target.healing = null;
+      });
   }
 
   async #hurt(target, kind) {

@@ -1,0 +1,105 @@
+import { expect, test } from "vitest";
+import { useApp } from "@/lib/services/testing/app";
+import { ROUTES } from "./route-table";
+import { makeWorld } from "./testing/world";
+
+const app = useApp();
+
+const YES = "yes";
+// What the owner of the things named gets, then another member, an approver, an admin, a stranger with a made-up
+// token, and nobody. Each audience has a second row for when the session is shared with the team.
+const AUDIENCES = {
+  open: [[YES, YES, YES, YES, YES, YES]],
+  signedIn: [[YES, YES, YES, YES, 401, 401]],
+  admin: [[403, 403, 403, YES, 401, 401]],
+  // Or a token that an admin made for someone could hide the notice that tells them of it.
+  browserOnly: [[403, 403, 403, 403, 401, 401]],
+  ownOnly: [[YES, 404, 404, 404, 401, 401]],
+  ownerOrAdmin: [[YES, 404, 404, YES, 401, 401]],
+  reader: [
+    [YES, 404, 404, 404, 401, 401],
+    [YES, YES, YES, YES, 401, 401],
+  ],
+  writer: [
+    [YES, 404, 404, 404, 401, 401],
+    [YES, 403, 403, 403, 401, 401],
+  ],
+  stopper: [
+    [YES, 404, 404, YES, 401, 401],
+    [YES, 403, 403, YES, 401, 401],
+  ],
+};
+
+const TABLE = {
+  open: "GET /health",
+  signedIn: `GET /openapi.json, POST /sessions, GET /sessions, GET /activity, GET /approvals, POST /files, GET /rules,
+    POST /rules, GET /rules/export, POST /rules/import, GET /rules/packs, POST /rules/packs, POST /policy/check,
+    POST /policy/backtest, GET /me, POST /me/password, POST /logout, GET /tokens, POST /tokens,
+    GET /models, GET /usage, GET /workspaces`,
+  admin: `GET /metrics, GET /audit, GET /audit/verify, GET /audit/export, GET /users, POST /users, PATCH /users/:id,
+    GET /invitations, POST /invitations, DELETE /invitations/:id, GET /sso, PUT /sso, DELETE /sso, GET /settings,
+    PATCH /settings, GET /providers, POST /providers, POST /providers/test, PATCH /providers/:id, DELETE /providers/:id,
+    GET /usage/team, POST /workspaces, PATCH /workspaces/:id, DELETE /workspaces/:id, GET /mcp/servers,
+    POST /mcp/servers, PATCH /mcp/servers/:id, POST /mcp/servers/:id/check, DELETE /mcp/servers/:id, GET /webhooks,
+    POST /webhooks, PATCH /webhooks/:id, DELETE /webhooks/:id, POST /webhooks/:id/test, GET /deliveries`,
+  browserOnly: "POST /me/notices/seen",
+  ownOnly: "GET /files",
+  ownerOrAdmin: "GET /rules/:id, PATCH /rules/:id, DELETE /rules/:id, DELETE /tokens/:id",
+  reader: `GET /sessions/:id, GET /runs/:id, GET /runs/:id/events, GET /sessions/:id/events, GET /sessions/:id/export,
+    GET /sessions/:id/transcript, GET /files/:id, GET /sessions/:id/artifacts, GET /sessions/:id/artifacts/zip,
+    GET /sessions/:id/files, GET /sessions/:id/outputs/:output, GET /sessions/:id/changes,
+    GET /sessions/:id/changes/:run, GET /sessions/:id/changes/:run/diff, GET /sessions/:id/patch`,
+  writer: `PATCH /sessions/:id, DELETE /sessions/:id, POST /sessions/:id/retry, POST /sessions/:id/undo,
+    POST /sessions/:id/compact, POST /sessions/:id/runs, POST /runs/:id/input, POST /runs/:id/approvals/:approval,
+    POST /runs/:id/clarifications/:question, POST /sessions/:id/changes/:run/restore,
+    POST /sessions/:id/restores/:restore/undo`,
+  stopper: "POST /runs/:id/stop",
+};
+
+const audienceOf = new Map(
+  Object.entries(TABLE).flatMap(([audience, list]) => list.split(/,\s+/).map((name) => [name, audience])),
+);
+const nameOf = ({ method, path }) => `${method} ${path.replace("/v1", "")}`;
+
+test("the table names every route", () => {
+  expect([...audienceOf.keys()].sort()).toEqual(ROUTES.map(nameOf).sort());
+});
+
+test.each([false, true])("every route answers each role as the table says (session shared: %s)", async (shared) => {
+  const exampleOf = await makeWorld(app);
+  await app.member.patch(exampleOf({ path: "/v1/sessions/:id" }).path, { shared });
+  const others = [await app.person("member"), await app.person("approver")];
+  const callers = [
+    app.member,
+    ...others,
+    app.admin,
+    app.client("hp_made_up_by_a_stranger_0123456789"),
+    app.client(null),
+  ];
+
+  const [expected, actual] = [{}, {}];
+  for (const route of ROUTES.toSorted((a, b) => (a.method === "DELETE") - (b.method === "DELETE"))) {
+    const rows = AUDIENCES[audienceOf.get(nameOf(route))];
+    const row = shared ? rows.at(-1) : rows[0];
+    const order = [...callers.keys()].toSorted((a, b) => (row[a] === YES) - (row[b] === YES));
+    const answers = [];
+    for (const at of order) {
+      // What one has deleted, the next cannot.
+      const gone = route.method === "DELETE" && answers.includes(YES);
+      answers[at] = gone ? row[at] : await outcomeOf(callers[at], route, exampleOf(route));
+    }
+    [expected[nameOf(route)], actual[nameOf(route)]] = [row.join(" "), answers.join(" ")];
+  }
+  expect(actual).toEqual(expected);
+});
+
+/** A conflict, a bad value or a failed upstream is past the door too. */
+async function outcomeOf(caller, route, { path, body }) {
+  const response = await caller.raw(route.method, path, body);
+  if (response.ok && route.response) {
+    expect(route.response.safeParse(await response.json()).error, nameOf(route)).toBeUndefined();
+  } else {
+    await response.body?.cancel();
+  }
+  return response.ok || [409, 422, 502].includes(response.status) ? YES : response.status;
+}

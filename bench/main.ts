@@ -1,0 +1,51 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpus, networkInterfaces, totalmem } from "node:os";
+import { join, resolve } from "node:path";
+import { Argument, program } from "commander";
+import { capacity, soak } from "./load";
+import { sideBySide } from "./side-by-side";
+import { sizes } from "./sizes";
+import { startModel } from "./support/model";
+
+const script = (name) => () =>
+  execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, `${name}.ts`)], { stdio: "inherit" });
+
+const SCRIPTS = ["policy", "undo", "compression", "long-session", "audit", "sandbox"];
+const SUITES = {
+  "side-by-side": sideBySide,
+  sizes,
+  ...Object.fromEntries(SCRIPTS.map((name) => [name, script(name)])),
+  capacity,
+  soak,
+};
+
+program
+  .name("npm run bench --")
+  .addArgument(new Argument("[suites...]", "all but soak unless given").choices(Object.keys(SUITES)))
+  .option("--opencode <program>", "measure this opencode executable too", (path) => resolve(path))
+  .option("--rounds <count>", "samples of each latency", Number, 40)
+  .option("--minutes <count>", "length of the soak", Number, 10)
+  .option("--chart <file>", "write the ratios as SVG")
+  .parse();
+const options = program.opts();
+
+const hasNetwork = Object.values(networkInterfaces()).some((addresses) => addresses.some(({ internal }) => !internal));
+if (options.opencode && hasNetwork) {
+  const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
+  const again = [
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "sh",
+    process.execPath,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+  ];
+  process.exit(spawnSync("unshare", ["--net", ...asRoot, ...again], { stdio: "inherit" }).status ?? 1);
+}
+
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+const model = await startModel();
+const chosen = program.args.length > 0 ? program.args : Object.keys(SUITES).filter((name) => name !== "soak");
+for (const name of chosen) await SUITES[name](model, { ...options, peer: options.opencode });
+await model.server.close();

@@ -1,0 +1,96 @@
+// One measurement each, on any subject.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { constants, openSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { inParallel, now, percentile } from "./figures";
+import { TOKENS_PER_SECOND } from "./model";
+import { cpuMs, memoryMb } from "./processes";
+
+/** How long a person takes to click, at the least. It lets the subject come to rest first. */
+const PAUSE_MS = 60;
+
+async function withChat(subject, trial) {
+  const chat = await subject.openChat();
+  await sleep(PAUSE_MS);
+  const [result] = await Promise.all([trial(chat), once(chat, "idle")]);
+  chat.close();
+  return result;
+}
+
+/** The time from `act` to an event. */
+async function delay(emitter, event, act) {
+  const began = now();
+  const [ended] = await Promise.all([once(emitter, event).then(now), act()]);
+  return ended - began;
+}
+
+export async function untilAsked(chat, command) {
+  const [[approval]] = await Promise.all([once(chat, "approval"), chat.prompt(`run ${command}`)]);
+  return approval;
+}
+
+export const firstToken = (subject) => withChat(subject, (chat) => delay(chat, "text", () => chat.prompt("hello")));
+
+export const approveToNextRequest = (subject, model) =>
+  withChat(subject, async (chat) => {
+    // `true` alone would be read-only to Holdpoint, which would then not ask.
+    const approval = await untilAsked(chat, "X=1 true");
+    await sleep(PAUSE_MS);
+    return delay(model, "step", () => chat.approve(approval));
+  });
+
+/** The command holds a named pipe open: its first byte is its start, and the pipe's end is its death. */
+export const startAndStop = (subject) =>
+  withChat(subject, async (chat) => {
+    const path = join(subject.folder, "pipe");
+    execFileSync("mkfifo", [path]);
+    const pipe = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+    const approval = await untilAsked(chat, "{ echo; exec sleep 60; } > pipe");
+    await sleep(PAUSE_MS);
+    const start = await delay(pipe, "data", () => chat.approve(approval));
+    await sleep(PAUSE_MS);
+    const stop = await delay(pipe, "end", () => chat.stop());
+    rmSync(path);
+    return { start, stop };
+  });
+
+/** `runs` answers at once, their prompts spread over a second. */
+export async function streamLoad(subject, runs, seconds) {
+  const tokens = seconds * TOKENS_PER_SECOND;
+  const chats = await inParallel(runs, 4, () => subject.openChat());
+  const delays = [];
+  const cpu = () => [cpuMs(subject.pids()), cpuMs(subject.databasePids())];
+  const before = cpu();
+  await Promise.all(
+    chats.map(async (chat, index) => {
+      chat.on("text", (text) => {
+        const arrived = now();
+        for (const stamp of text.split(";")) if (stamp) delays.push(arrived - Number(stamp));
+      });
+      await sleep((index * 1000) / runs);
+      await Promise.all([once(chat, "idle"), chat.prompt(`stream ${tokens}`)]);
+    }),
+  );
+  const [own, database] = cpu().map((spent, at) => ((spent - before[at]) * 1000) / delays.length);
+  for (const chat of chats) chat.close();
+  if (delays.length !== runs * tokens)
+    throw new Error(`${subject.name} delivered ${delays.length} of ${runs * tokens} tokens.`);
+  return { median: percentile(delays, 0.5), p99: percentile(delays, 0.99), cpu: own, databaseCpu: database };
+}
+
+/** Kilobytes of the subject's own memory for each run left waiting, with no client attached. */
+export async function memoryPerWaitingRun(subject, runs) {
+  const leaveWaiting = (count) =>
+    inParallel(count, 8, async () => {
+      const chat = await subject.openChat();
+      await untilAsked(chat, "touch never");
+      chat.close();
+    });
+  await leaveWaiting(runs / 10);
+  const before = memoryMb(subject.pids());
+  await leaveWaiting(runs);
+  return ((memoryMb(subject.pids()) - before) * 1024) / runs;
+}
