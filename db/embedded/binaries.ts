@@ -80,7 +80,8 @@ function packagedBinaries(linksFolder: string): Binaries | null {
     rmSync(link, { force: true });
     symlinkSync(join(root, source), link);
   }
-  return { folder: join(root, "native", "bin"), env: { LD_LIBRARY_PATH: linksFolder, DYLD_LIBRARY_PATH: linksFolder } };
+  const libraries = [linksFolder, join(root, "native", "lib")].join(delimiter);
+  return { folder: join(root, "native", "bin"), env: { LD_LIBRARY_PATH: libraries, DYLD_LIBRARY_PATH: libraries } };
 }
 
 function packagedRoot(): string | null {

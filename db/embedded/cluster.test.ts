@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withConnection } from "@/db/connect";
+import { findBinaries } from "./binaries";
 import { Cluster } from "./cluster";
 import { keepCluster } from "./keeper";
 
@@ -42,4 +44,10 @@ test("a data folder whose version is not installed is named, not replaced", asyn
   await mkdir(join(folder, "data"), { recursive: true });
   await writeFile(join(folder, "data", "PG_VERSION"), "99\n");
   await expect(cluster.start()).rejects.toThrow("made by Postgres 99");
+});
+
+test("the packaged Postgres runs, whether or not its install script has", async () => {
+  const { folder } = await clusterIn("packaged");
+  const { folder: bin, env } = findBinaries(18, folder);
+  expect(execFileSync(join(bin, "initdb"), ["--version"], { env, encoding: "utf8" })).toContain("(PostgreSQL) 18.");
 });
