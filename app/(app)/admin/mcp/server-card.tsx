@@ -1,14 +1,13 @@
 "use client";
 
-import { Pencil, Power, RefreshCw, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { IntegrationMenu } from "@/app/(app)/admin/integration-menu";
 import { api } from "@/app/ui/api";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { InlineCode } from "@/app/ui/code";
-import { FormDialog } from "@/app/ui/dialog";
 import { plural } from "@/app/ui/format";
-import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
 import { ErrorNotice, Notice } from "@/app/ui/notice";
 import { Card } from "@/app/ui/sections";
 import { Time } from "@/app/ui/time";
@@ -17,9 +16,7 @@ import type { McpServer } from "@/lib/protocol/mcp";
 import { ServerDialog } from "./server-dialog";
 
 export function ServerCard({ server }: { server: McpServer }): ReactNode {
-  const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
   const { run, pending, error } = useAction();
-  const close = (): void => setDialog(null);
   const path = `/v1/mcp/servers/${server.id}`;
   const { connection } = server;
 
@@ -34,18 +31,13 @@ export function ServerCard({ server }: { server: McpServer }): ReactNode {
         <Button size="sm" icon={RefreshCw} pending={pending} onClick={() => run(() => api("POST", `${path}/check`))}>
           Check
         </Button>
-        <Menu trigger={`Actions for ${server.name}`}>
-          <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
-            Edit
-          </MenuItem>
-          <MenuItem icon={Power} onSelect={() => run(() => api("PATCH", path, { enabled: !server.enabled }))}>
-            {server.enabled ? "Turn off" : "Turn on"}
-          </MenuItem>
-          <MenuSeparator />
-          <MenuItem icon={Trash2} danger onSelect={() => setDialog("remove")}>
-            Remove
-          </MenuItem>
-        </Menu>
+        <IntegrationMenu
+          item={server}
+          path={path}
+          run={run}
+          removalNote="Its secrets and working folder are deleted. Rules that name its tools stay, and would apply to a new server of this name."
+          editDialog={(close) => <ServerDialog server={server} onClose={close} />}
+        />
       </div>
 
       <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-5 gap-y-1.5 [&_dt]:text-muted">
@@ -68,18 +60,6 @@ export function ServerCard({ server }: { server: McpServer }): ReactNode {
       )}
       <ErrorNotice error={error} />
       {server.tools.length > 0 && <Tools server={server} />}
-
-      {dialog === "edit" && <ServerDialog server={server} onClose={close} />}
-      {dialog === "remove" && (
-        <FormDialog
-          title={`Remove ${server.name}?`}
-          description="Its secrets and working folder are deleted. Rules that name its tools stay, and would apply to a new server of this name."
-          submitLabel="Remove"
-          danger
-          onSubmit={() => api("DELETE", path)}
-          onClose={close}
-        />
-      )}
     </Card>
   );
 }
