@@ -84,6 +84,13 @@ describe("folding", () => {
     expect(await compressText(bar)).toContain("error: bad checksum");
   });
 
+  it("keeps apart warnings that differ only in their subject", async () => {
+    const warnings = ["total", "sum"]
+      .map((name) => `${name}() is deprecated and will go in the next release`)
+      .join("\n");
+    expect(await compressText(amid((n) => `✓ case ${n}`, warnings))).toContain(warnings);
+  });
+
   it("does not show binary data", async () => {
     expect(
       await compressText(

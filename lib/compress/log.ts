@@ -222,6 +222,7 @@ export class LogFolder {
   }
 
   #continues(block: Block, line: LogLine): boolean {
+    if (line.kind === "suspect" && block.of === "repeated warning") return false;
     if (INDENTED.test(line.text)) return true;
     if (block.of !== "failure") return false;
     if (block.length === 0) return true;

@@ -143,7 +143,7 @@ export function shapeOf(text: string): string {
 
 /** A warning without the place or time that it was raised at. */
 export function warningOf(text: string): string {
-  const message = text.slice(Math.max(0, text.search(WARNING_WORD)));
+  const message = text.slice(Math.max(0, text.search(/warn/i)));
   return message.length > 20 ? message : withoutTime(text);
 }
 
