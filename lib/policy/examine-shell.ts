@@ -1,18 +1,19 @@
 import { matching, type Part, part, restricts, type Trust } from "./part";
 import { restrictedPath, workspacePath } from "./path-pattern";
-import { indexOf, type RuleIndex, type ShellRule } from "./rule-index";
+import { indexOf, type RuleIndex } from "./rule-index";
 import { isOption } from "./shell/arguments";
 import { dangerOf } from "./shell/dangers";
 import { pathFrom } from "./shell/folders";
 import { FORK_BOMB, hardlineOf, isBlockDevice, WRITES_DEVICE } from "./shell/hardline";
 import type { Blind, Command, Folders, Line, Write } from "./shell/line";
 import { hasWildcard, matchesNarrowly, spelledWords } from "./shell/match-narrowly";
-import { both, either, hasUnknownProgram, MAYBE, type Match, matchWidely, NO, YES } from "./shell/match-widely";
+import { both, either, MAYBE, type Match, matchWidely, NO, YES } from "./shell/match-widely";
 import { parseLine, tooComplex } from "./shell/parse";
 import { prefixOf } from "./shell/prefix";
 import { onlyReads, pathArguments } from "./shell/read-only";
 import { withinTimeLimit } from "./shell/time-limit";
-import { hasUnknownText, isDynamic } from "./shell/words";
+import { hasUnknownText } from "./shell/words";
+import type { ShellRule } from "./shell-index";
 import type { PolicyContext, PolicyRule } from "./types";
 
 export function examineShell(source: string, context: PolicyContext, trusts: Trust): Part[] {
@@ -23,7 +24,7 @@ export function examineShell(source: string, context: PolicyContext, trusts: Tru
   const parts = found.length ? found : [part(source, { readOnly: context.sandboxed, contained: true })];
 
   // A rule that is the very line speaks for all of it, redirections and blind spots included.
-  const whole = matching(index.forLine(source), trusts);
+  const whole = matching(index.shell().forLine(source), trusts);
   if (!whole.allowedBy && !whole.restrictions.length) return parts;
   const unseen = whole.restrictions.filter((rule) => !parts.some((one) => one.restrictions.includes(rule)));
   return parts.map((one) => ({
@@ -79,7 +80,7 @@ class LineExaminer {
   }
 
   #command(command: Command): Part {
-    const candidates = this.index.forProgram(hasUnknownProgram(command) ? null : command.program);
+    const candidates = this.index.shell().forCommand(command);
     const restrictions = this.index.byKind.read.length
       ? this.#onPaths("read", namedPaths(command), command.folders)
       : [];
@@ -140,13 +141,13 @@ class LineExaminer {
   }
 
   #write({ text, span, target, folders }: Write): Part {
-    const paths = folders.map((folder) => workspacePath(pathFrom(folder, target.text), this.context.workspaceRoots));
-    const allowing = (path: string | null): PolicyRule | undefined =>
-      path === null || hasUnknownText(path)
-        ? undefined
-        : this.index.write().find(({ rule, matches }) => !restricts(rule) && this.trusts(rule) && matches(path, false))
-            ?.rule;
-    const covers = target.isGlob || isDynamic(target) ? [] : paths.map(allowing);
+    const allowing = (folder: string): PolicyRule[] => {
+      const path = workspacePath(pathFrom(folder, target.text), this.context.workspaceRoots);
+      if (path === null || target.isGlob || hasUnknownText(path)) return [];
+      return this.index.forPath("write", path, false).filter((rule) => !restricts(rule) && this.trusts(rule));
+    };
+    // After a `cd` that may have failed, the rule must cover the file wherever the shell is.
+    const [likely = [], ...possible] = folders.map(allowing);
     return part(text, {
       span,
       hardline: isBlockDevice(target.text, folders) ? WRITES_DEVICE : null,
@@ -154,16 +155,18 @@ class LineExaminer {
         ...this.#onPaths("write", [target.text], folders),
         ...this.#onPaths("read", [target.text], folders),
       ],
-      allowedBy: covers.every(Boolean) ? (covers[0] ?? null) : null,
+      allowedBy: likely.find((rule) => possible.every((rules) => rules.includes(rule))) ?? null,
       contained: true,
     });
   }
 
   /** A word may name a file or a folder, while a redirection always names a file. */
   #onPaths(kind: "read" | "write", texts: string[], [folder = "."]: Folders): PolicyRule[] {
-    const paths = texts.map((text) => restrictedPath(pathFrom(folder, text), this.context.workspaceRoots));
-    return this.index[kind]()
-      .filter(({ rule, matches }) => restricts(rule) && paths.some((path) => matches(path, kind === "read")))
-      .map(({ rule }) => rule);
+    const found = new Set<PolicyRule>();
+    for (const text of texts) {
+      const path = restrictedPath(pathFrom(folder, text), this.context.workspaceRoots);
+      for (const rule of this.index.forPath(kind, path, kind === "read")) found.add(rule);
+    }
+    return [...found].filter(restricts);
   }
 }

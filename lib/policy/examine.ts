@@ -23,10 +23,8 @@ export function examine(call: PolicyCall, context: PolicyContext, trusts: Trust)
   const index = indexOf(context);
   const byName = index.forTool(tool, text);
   const readOnly = LOW_RISK.has(tool);
-  const onPath = (kind: "read" | "write", path: string, isDirectory: boolean): PolicyRule[] => {
-    const located = restrictedPath(path, context.workspaceRoots);
-    return index[kind]().flatMap(({ rule, matches }) => (matches(located, isDirectory) ? [rule] : []));
-  };
+  const onPath = (kind: "read" | "write", path: string, isDirectory: boolean): PolicyRule[] =>
+    index.forPath(kind, restrictedPath(path, context.workspaceRoots), isDirectory);
   const withRules = (rules: PolicyRule[], known: Partial<Part>): Part[] => [
     part(text, { ...matching([...new Set([...rules, ...byName])], trusts), readOnly, ...known }),
   ];
@@ -53,8 +51,7 @@ export function examine(call: PolicyCall, context: PolicyContext, trusts: Trust)
     case "network": {
       const host = tool === "network" ? canonicalHost(text) : hostOfUrl(text);
       if (host === null) return withRules([], { allowedBy: null, unexamined: true });
-      const rules = index.network().flatMap(({ rule, matches }) => (matches(host) ? [rule] : []));
-      return withRules(rules, { prefix: tool === "webfetch" ? host : null });
+      return withRules(index.forHost(host), { prefix: tool === "webfetch" ? host : null });
     }
     default:
       return withRules([], { prefix: tool });

@@ -16,11 +16,17 @@ export function hostOfUrl(url: string): string | null {
 
 const canonicalPattern = boundedCache(256 * 1024, canonicalHost);
 
-/** Tests hosts as `canonicalHost` gives them. */
-export function hostMatcher({ pattern, exact }: PolicyRule): (host: string) => boolean {
+/** Makes a function that gives the rules which cover a host, as `canonicalHost` spells it. */
+export function hostRules(rules: PolicyRule[]): (host: string) => PolicyRule[] {
+  const compiled = rules.map((rule) => ({ rule, matches: hostMatcher(rule) }));
+  return (host) => compiled.filter(({ matches }) => matches(host)).map(({ rule }) => rule);
+}
+
+function hostMatcher({ pattern, exact }: PolicyRule): (host: string) => boolean {
   if (pattern === "*" && !exact) return () => true;
   const coversSubdomains = pattern.startsWith("*.") && !exact;
   const named = canonicalPattern(coversSubdomains ? pattern.slice(2) : pattern);
   if (named === null) return () => false;
-  return coversSubdomains ? (host) => host.endsWith(`.${named}`) : (host) => host === named;
+  const suffix = `.${named}`;
+  return coversSubdomains ? (host) => host.endsWith(suffix) : (host) => host === named;
 }

@@ -6,9 +6,7 @@ import type { PolicyContext } from "./types";
 export function mayReachPrivate(hostOrAddress: string, context: PolicyContext): boolean {
   const host = canonicalHost(hostOrAddress);
   if (host === null) return false;
-  const rules = indexOf(context)
-    .network()
-    .flatMap(({ rule, matches }) => (matches(host) ? [rule] : []));
+  const rules = indexOf(context).forHost(host);
   if (rules.some((rule) => rule.action === "deny")) return false;
   return rules.some((rule) => rule.action === "allow" && rule.scope === "team" && !rule.pattern.includes("*"));
 }

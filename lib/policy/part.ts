@@ -25,17 +25,16 @@ export interface Part {
 export function part(text: string, known: Partial<Part>): Part {
   return {
     text,
-    span: null,
-    hardline: null,
-    restrictions: [],
-    suspicions: [],
-    allowedBy: null,
-    readOnly: false,
-    danger: null,
-    contained: false,
-    unexamined: false,
-    prefix: null,
-    ...known,
+    span: known.span ?? null,
+    hardline: known.hardline ?? null,
+    restrictions: known.restrictions ?? [],
+    suspicions: known.suspicions ?? [],
+    allowedBy: known.allowedBy ?? null,
+    readOnly: known.readOnly ?? false,
+    danger: known.danger ?? null,
+    contained: known.contained ?? false,
+    unexamined: known.unexamined ?? false,
+    prefix: known.prefix ?? null,
   };
 }
 

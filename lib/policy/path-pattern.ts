@@ -30,33 +30,50 @@ export function folderPattern(folder: string): string {
   return anchor + folder.replace(/[\\*?[\]]/g, "\\$&");
 }
 
-const compiler = (ignorecase: boolean) =>
-  boundedCache(256 * 1024, (written) => {
-    const pattern = written
-      .replace(/^(\.|\/workspace)\//, "/")
-      .replace(/^\/$/, "*")
-      .replace(/^#/, "\\#");
-    const literals = /[[\\]/.test(pattern) ? [] : pattern.trim().toLowerCase().split(/[*?/]/);
-    const longest = literals.reduce((best, piece) => (piece.length > best.length ? piece : best), "");
-    return { rules: ignore({ ignorecase }).add(pattern), longest, coversAll: /^\/?\*{1,2}$/.test(pattern) };
-  });
+interface PathPattern {
+  /** Text that every matching path holds, in lower case. Looking for it rules out most paths cheaply. */
+  literal: string;
+  matches(path: string, isDirectory: boolean): boolean;
+}
+
+function compile(written: string, ignorecase: boolean): PathPattern {
+  const pattern = written.replace(/^(\.|\/workspace)\//, "/").replace(/^#/, "\\#");
+  if (/^\/?\*{0,2}$/.test(pattern)) return { literal: "", matches: () => true };
+  const pieces = /[[\\]/.test(pattern) ? [] : pattern.trim().toLowerCase().split(/[*?/]/);
+  const rules = ignore({ ignorecase }).add(pattern);
+  return {
+    literal: pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), ""),
+    matches(path, isDirectory) {
+      if (!path || path.length > MAX_PATH_LENGTH) return false;
+      // An instance remembers every path that it has seen, so a fresh one borrows the compiled pattern.
+      return ignore({ allowRelativePaths: true })
+        .add(rules)
+        .ignores(isDirectory ? `${path}/` : path);
+    },
+  };
+}
+
+const CACHED_CHARACTERS = 256 * 1024;
+
+const exactly = boundedCache(CACHED_CHARACTERS, (written): PathPattern => {
+  const own = posix.normalize(written).replace(/\/$/, "").replace(/^\.$/, "");
+  return { literal: "", matches: (path) => path === own };
+});
 
 // A file system may not tell `.ENV` from `.env`, so only allow rules mind the case.
-const [anyCase, sameCase] = [compiler(true), compiler(false)];
+const anyCase = boundedCache(CACHED_CHARACTERS, (written) => compile(written, true));
+const sameCase = boundedCache(CACHED_CHARACTERS, (written) => compile(written, false));
 
-/** Tests paths as `workspacePath` gives them. */
-export function pathMatcher(rule: PolicyRule): (path: string, isDirectory: boolean) => boolean {
-  if (rule.exact) {
-    const own = posix.normalize(rule.pattern).replace(/\/$/, "").replace(/^\.$/, "");
-    return (path) => path === own;
-  }
-  const { rules, longest, coversAll } = (rule.action === "allow" ? sameCase : anyCase)(rule.pattern);
+/** Makes a function that gives the rules which cover a path, as `workspacePath` spells it. */
+export function pathRules(rules: PolicyRule[]): (path: string, isDirectory: boolean) => PolicyRule[] {
+  const compiled = rules.map((rule) => {
+    const compiler = rule.exact ? exactly : rule.action === "allow" ? sameCase : anyCase;
+    return { rule, pattern: compiler(rule.pattern) };
+  });
   return (path, isDirectory) => {
-    if (coversAll) return true;
-    if (!path || path.length > MAX_PATH_LENGTH || !path.toLowerCase().includes(longest)) return false;
-    // An instance remembers every path that it has seen, so a fresh one borrows the compiled pattern.
-    return ignore({ allowRelativePaths: true })
-      .add(rules)
-      .ignores(isDirectory ? `${path}/` : path);
+    const lower = path.toLowerCase();
+    return compiled
+      .filter(({ pattern }) => lower.includes(pattern.literal) && pattern.matches(path, isDirectory))
+      .map(({ rule }) => rule);
   };
 }

@@ -1,4 +1,4 @@
-import { restrictedPath } from "./path-pattern";
+import { pathRules, restrictedPath } from "./path-pattern";
 import { indexOf } from "./rule-index";
 import type { PolicyContext, PolicyRule } from "./types";
 
@@ -7,14 +7,11 @@ export function pathDenier(
   kind: "read" | "write",
   context: PolicyContext,
 ): (relativePath: string, isDirectory?: boolean) => PolicyRule | null {
-  const denies = indexOf(context)
-    [kind]()
-    .filter(({ rule }) => rule.action === "deny");
+  const denies = indexOf(context).byKind[kind].filter((rule) => rule.action === "deny");
   if (!denies.length) return () => null;
-  return (relativePath, isDirectory = false) => {
-    const path = restrictedPath(relativePath, context.workspaceRoots);
-    return denies.find(({ matches }) => matches(path, isDirectory))?.rule ?? null;
-  };
+  const covering = pathRules(denies);
+  return (relativePath, isDirectory = false) =>
+    covering(restrictedPath(relativePath, context.workspaceRoots), isDirectory)[0] ?? null;
 }
 
 export function hasPathDenies(context: PolicyContext): boolean {

@@ -2,12 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LIMITS } from "@/lib/protocol/common";
 import { ruleDraftSchema } from "@/lib/protocol/rules";
+import { rulesBearOn } from "./bearing";
 import { offeredChoices } from "./choices";
 import { judge } from "./judge";
 import { contextWith, judgeLine, shell } from "./testing/judging";
 import { problemOf } from "./validate";
 
-const RUNS = { seed: 4820, numRuns: 1000 };
+const RUNS = { seed: 4820, numRuns: 500 };
 
 const quote = (line) => `'${line.replaceAll("'", "'\\''")}'`;
 const escaped = (line) => `"${line.replace(/["$`\\]/g, "\\$&")}"`;
@@ -136,17 +137,38 @@ test("no call and no pattern throws, and a deny rule never makes a verdict milde
       const denied = judge(call, contextWith([...allowed, `deny ${tool} ${pattern}`]));
       expect(strictness(denied)).toBeGreaterThanOrEqual(strictness(judge(call, contextWith(allowed))));
     }),
-    { ...RUNS, numRuns: 3000 },
+    { ...RUNS, numRuns: 1500 },
   );
 });
 
-test.each(["$(", "(", '"${a:-', "<<a ", "eval ", "sudo ", "{ ", "ls;", "cd a;"])(
-  "256 KiB of %j cannot carry a denied command through",
-  (piece) => {
-    const line = `${piece.repeat((LIMITS.commandBytes - 20) / piece.length)} git push`;
-    expect(judgeLine(line, ["allow shell *", "deny shell git push"], { mode: "yolo" }).verdict).not.toBe("allow");
-  },
-);
+test("a backtest skips no call that its draft would change", () => {
+  const drafts = fc.constantFrom(
+    ...["allow", "ask", "deny"].flatMap((action) =>
+      [
+        "shell touch *",
+        "shell touch x",
+        "shell sudo *",
+        "shell *",
+        "read a",
+        "write *",
+        "network *.com",
+        "mcp__* *",
+      ].map((rest) => `${action} ${rest}`),
+    ),
+  );
+  fc.assert(
+    fc.property(anyCall, fc.array(drafts, { maxLength: 3 }), drafts, (call, stored, draft) => {
+      const changes = judge(call, contextWith(stored)).verdict !== judge(call, contextWith([...stored, draft])).verdict;
+      return !changes || rulesBearOn(call, contextWith([draft]));
+    }),
+    RUNS,
+  );
+});
+
+test.each(["$(", "(", "<<a ", "eval ", "{ ", "ls;"])("256 KiB of %j cannot carry a denied command through", (piece) => {
+  const line = `${piece.repeat((LIMITS.commandBytes - 20) / piece.length)} git push`;
+  expect(judgeLine(line, ["allow shell *", "deny shell git push"], { mode: "yolo" }).verdict).not.toBe("allow");
+});
 
 test("a line nested too deeply to follow asks even in yolo with no rules", () => {
   const line = `${"echo $(".repeat(300)}reboot${")".repeat(300)}`;

@@ -1,20 +1,12 @@
-import { hostMatcher } from "./host-pattern";
-import { restricts } from "./part";
-import { pathMatcher } from "./path-pattern";
-import { type CommandPattern, shellPattern } from "./shell/pattern";
+import { hostRules } from "./host-pattern";
+import { pathRules } from "./path-pattern";
+import { ShellIndex } from "./shell-index";
 import type { PolicyContext, PolicyRule } from "./types";
 import { fits } from "./wildcard";
 
 /** The values of `tool` whose pattern says more than `*`. */
 const PATTERN_KINDS = ["shell", "read", "write", "network"] as const;
 type Kind = (typeof PATTERN_KINDS)[number];
-
-export interface ShellRule {
-  rule: PolicyRule;
-  first: CommandPattern;
-  /** The rest of a pattern such as `curl * | sh`. */
-  others: CommandPattern[];
-}
 
 function once<T>(create: () => T): () => T {
   let value: T | undefined;
@@ -42,50 +34,22 @@ export class RuleIndex {
     }
   }
 
-  readonly read = once(() => this.byKind.read.map((rule) => ({ rule, matches: pathMatcher(rule) })));
-  readonly write = once(() => this.byKind.write.map((rule) => ({ rule, matches: pathMatcher(rule) })));
-  readonly network = once(() => this.byKind.network.map((rule) => ({ rule, matches: hostMatcher(rule) })));
+  readonly #paths = { read: once(() => pathRules(this.byKind.read)), write: once(() => pathRules(this.byKind.write)) };
+  readonly #hosts = once(() => hostRules(this.byKind.network));
+  readonly shell = once(() => new ShellIndex(this.byKind.shell));
 
-  readonly #shell = once(() => {
-    const all: ShellRule[] = [];
-    const byProgram = new Map<string, ShellRule[]>();
-    const byText = new Map<string, PolicyRule[]>();
-    for (const rule of this.byKind.shell) {
-      if (rule.exact || !rule.pattern.includes("*")) append(byText, rule.pattern.trim(), rule);
-      if (rule.exact && rule.action === "allow") continue;
-      const [first, ...others] = shellPattern(rule.pattern, rule.exact).commands;
-      if (!first) continue;
-      const compiled = { rule, first, others };
-      all.push(compiled);
-      append(byProgram, first.program.length > 1 ? "*" : first.written.program, compiled);
-    }
-    const onEveryLine = this.byKind.shell.filter((rule) => restricts(rule) && rule.pattern === "*" && !rule.exact);
-    return { all, byProgram, byText, onEveryLine };
-  });
-
-  /** The shell rules that could match a program; with null, any program. */
-  forProgram(program: string | null): ShellRule[] {
-    const { all, byProgram } = this.#shell();
-    if (program === null) return all;
-    return [...(byProgram.get(program) ?? []), ...(byProgram.get("*") ?? [])];
+  forPath(kind: "read" | "write", path: string, isDirectory: boolean): PolicyRule[] {
+    return this.#paths[kind]()(path, isDirectory);
   }
 
-  /** The shell rules that are this very line, and those that hold back every line, even one with no command. */
-  forLine(line: string): PolicyRule[] {
-    const { byText, onEveryLine } = this.#shell();
-    return [...(byText.get(line.trim()) ?? []), ...onEveryLine];
+  forHost(host: string): PolicyRule[] {
+    return this.#hosts()(host);
   }
 
   /** The rules that name a tool itself. `text` is what an exact one must equal. */
   forTool(tool: string, text: string): PolicyRule[] {
     return this.#byName.filter((rule) => fits(rule.tool.split("*"), tool) && (!rule.exact || rule.pattern === text));
   }
-}
-
-function append<T>(groups: Map<string, T[]>, key: string, item: T): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
 }
 
 const indexes = new WeakMap<readonly PolicyRule[], RuleIndex>();

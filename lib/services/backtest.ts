@@ -5,6 +5,7 @@ import { users } from "@/db/schema/accounts";
 import { rules } from "@/db/schema/rules";
 import { calls, sessions } from "@/db/schema/sessions";
 import { maskSecrets } from "@/lib/base/mask";
+import { rulesBearOn } from "@/lib/policy/bearing";
 import { describeCall } from "@/lib/policy/describe";
 import { judge } from "@/lib/policy/judge";
 import type { PolicyRule } from "@/lib/policy/types";
@@ -25,7 +26,10 @@ const MAX_RULE_SETS = 200;
 /** Judges the newest calls twice, under today's rules and with the drafts added, each in its session's present mode. */
 export async function backtest(actor: Actor, body: BacktestBody): Promise<BacktestResult> {
   const onlyUserId = actor.role === "admin" && body.owner === "anyone" ? undefined : actor.id;
-  const rulesFor = await ruleSets(onlyUserId, draftRules(body.rules), body.replaces);
+  const drafts = draftRules(body.rules);
+  const stored = await storedRules(onlyUserId);
+  const rulesFor = ruleSets(stored, drafts, body.replaces);
+  const difference = unboundContext([...drafts, ...stored.filter((rule) => rule.id === body.replaces)]);
   const [settings, sandbox] = await Promise.all([readSettings(db()), sandboxStatus()]);
   const server = unboundContext([], {
     sandboxed: sandbox.working,
@@ -34,12 +38,13 @@ export async function backtest(actor: Actor, body: BacktestBody): Promise<Backte
 
   const result: BacktestResult = { examined: 0, changed_count: 0, changed: [] };
   for await (const past of pastCalls(onlyUserId)) {
+    result.examined += past.length;
     for (const call of past) {
+      if (!rulesBearOn(call, difference)) continue;
       const mode = call.mode === "yolo" && !settings.allow_yolo ? "default" : call.mode;
       const { before, after } = rulesFor(call.userId, call.sessionId);
       const from = judge(call, { ...server, mode, role: call.role, rules: before }).verdict;
       const to = judge(call, { ...server, mode, role: call.role, rules: after }).verdict;
-      result.examined++;
       if (from === to || ++result.changed_count > body.limit) continue;
       const command = maskSecrets(describeCall(call)).slice(0, MAX_COMMAND_LENGTH);
       result.changed.push({ call_id: call.id, tool: call.tool, command, from, to, at: call.at.toISOString() });
@@ -89,23 +94,27 @@ interface RuleSet {
   after: PolicyRule[];
 }
 
-/** The judge indexes each array once, so calls that share their rules are given the same arrays. */
-async function ruleSets(
-  onlyUserId: string | undefined,
-  drafts: PolicyRule[],
-  replaces: string | undefined,
-): Promise<(userId: string, sessionId: string) => RuleSet> {
-  const stored = await db()
+type HeldRule = PolicyRule & { ownerId: string | null; sessionId: string | null };
+
+function storedRules(onlyUserId: string | undefined): Promise<HeldRule[]> {
+  return db()
     .select({ ...policyColumns, ownerId: rules.ownerId, sessionId: rules.sessionId })
     .from(rules)
     .where(and(isInForce(), onlyUserId ? or(isNull(rules.ownerId), eq(rules.ownerId, onlyUserId)) : undefined));
+}
+
+/** The judge indexes each array once, so calls that share their rules are given the same arrays. */
+function ruleSets(
+  stored: HeldRule[],
+  drafts: PolicyRule[],
+  replaces: string | undefined,
+): (userId: string, sessionId: string) => RuleSet {
   const byHolder = new Map<string, PolicyRule[]>();
   for (const rule of stored) {
     const holder = rule.sessionId ?? rule.ownerId ?? "team";
-    byHolder
-      .set(holder, byHolder.get(holder) ?? [])
-      .get(holder)
-      ?.push(rule);
+    const held = byHolder.get(holder) ?? [];
+    held.push(rule);
+    byHolder.set(holder, held);
   }
 
   const sets = new Map<string, RuleSet>();

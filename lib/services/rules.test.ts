@@ -35,13 +35,13 @@ describe("stored rules", () => {
     });
     expect(await verdictOf(app.admin, "ls")).toBe("allow");
 
-    const after = async (changes) => {
+    const verdictAfter = async (changes) => {
       await app.member.patch(`/v1/rules/${rule.id}`, changes);
       return verdictOf(app.member, "ls");
     };
-    expect(await after({ enabled: false })).toBe("allow");
-    expect(await after({ enabled: true, expires_at: "2000-01-01T00:00:00Z" })).toBe("allow");
-    expect(await after({ expires_at: "2999-01-01T00:00:00+02:00" })).toBe("deny");
+    expect(await verdictAfter({ enabled: false })).toBe("allow");
+    expect(await verdictAfter({ enabled: true, expires_at: "2000-01-01T00:00:00Z" })).toBe("allow");
+    expect(await verdictAfter({ expires_at: "2999-01-01T00:00:00+02:00" })).toBe("deny");
     expect(await app.member.get(`/v1/rules/${rule.id}`)).toMatchObject({ note: "Not now." });
     expect(await statusOf(app.member, "DELETE", `/v1/rules/${rule.id}`)).toBe(204);
     expect(await verdictOf(app.member, "ls")).toBe("allow");

@@ -21,7 +21,7 @@ import type { Blind, Command, Folders, Input, Line, Located } from "./line";
 import { DOWNLOADERS, isInterpreter } from "./programs";
 import { pipedFrom, redirectedInput, UNSEEN_INPUT, writtenBy } from "./redirects";
 import { withinTimeLimit } from "./time-limit";
-import { baseName, hasUnknownText, wordsOf } from "./words";
+import { baseName, hasUnknownText, type Word, wordsOf } from "./words";
 
 /** Far beyond what people write, and short of both the parser's limit and the stack's. */
 const MAX_DEPTH = 200;
@@ -34,7 +34,6 @@ interface Scope {
   source: string;
   /** Set inside text that was parsed a second time, whose positions are not the line's. */
   span: Span | null;
-  depth: number;
   input: Input;
   runner: Command["runner"];
   afterDownload: boolean;
@@ -64,19 +63,19 @@ function forking(scope: Scope): Scope {
 class LineReader {
   readonly line: Line = { commands: [], writes: [], blinds: [], forkBombs: [] };
   #folders: Folders = ["."];
+  #depth = 0;
   #downloads = 0;
   /** Text may be parsed again many times over, as in `eval eval eval ...`. */
   #charactersLeft: number;
 
   constructor(source: string) {
     this.#charactersLeft = 32_768 + 4 * source.length;
-    const scope = { source, span: null, depth: 0, input: UNSEEN_INPUT, runner: null, defining: null };
-    this.#visit(parse(source), { ...scope, afterDownload: false });
+    const scope = { source, span: null, input: UNSEEN_INPUT, runner: null, afterDownload: false, defining: null };
+    this.#visit(parse(source), scope);
   }
 
-  #visit(node: SyntaxNode, outer: Scope): void {
-    const scope = { ...outer, depth: outer.depth + 1 };
-    if (scope.depth > MAX_DEPTH) this.#blind(locate(node, scope), "complexity");
+  #visit(node: SyntaxNode, scope: Scope): void {
+    if (++this.#depth > MAX_DEPTH) this.#blind(locate(node, scope), "complexity");
     else if (node.type === "Script") this.#script(node, scope);
     else if (node.type === "Statement") this.#statement(node, scope);
     else if (node.type === "AndOr") this.#chain(node, scope);
@@ -85,6 +84,7 @@ class LineReader {
     else if (node.type === "Redirected") this.#redirected(node, scope);
     else if (node.type === "Function") this.#function(node, scope);
     else this.#other(node, scope);
+    this.#depth--;
   }
 
   #other(node: SyntaxNode, scope: Scope): void {
@@ -157,18 +157,31 @@ class LineReader {
     const downloads = this.#downloads;
     forEachChild(node, (child) => this.#visit(child, scope));
     this.#addWrites(node.redirects, scope);
-    const words = (node.name ? [node.name, ...node.args] : []).flatMap(wordsOf);
+    const words: Word[] = [];
+    for (const written of node.name ? [node.name, ...node.args] : []) words.push(...wordsOf(written));
     const assignments = node.prefix.flatMap((child) => (child.type === "Assignment" ? wordsOf(child) : []));
     const input = redirectedInput(scope.input, node.redirects);
     if (!words.length && !assignments.length && !input.files.length) return;
     const afterDownload = scope.afterDownload || this.#downloads > downloads;
-    this.#add({ ...locate(node, scope), words, assignments }, { ...scope, input, afterDownload });
+    const { text, span } = locate(node, scope);
+    this.#add({ text, span, words, assignments }, { ...scope, input, afterDownload });
   }
 
   #add(found: Pick<Command, "text" | "span" | "words" | "assignments">, scope: Scope): void {
     const program = baseName(found.words[0]?.text ?? "");
     const { input, runner } = scope;
-    const command: Command = { ...found, program, folders: this.#folders, input, runner, runsDownload: false };
+    const { text, span, words, assignments } = found;
+    const command: Command = {
+      text,
+      span,
+      words,
+      assignments,
+      program,
+      folders: this.#folders,
+      input,
+      runner,
+      runsDownload: false,
+    };
     this.line.commands.push(command);
     if (DOWNLOADERS.has(program)) this.#downloads++;
     if (scope.defining?.forks && scope.defining.name === found.words[0]?.value) this.line.forkBombs.push(command);
@@ -177,7 +190,9 @@ class LineReader {
 
     const blinds = this.line.blinds.length;
     const inners = innerOf(command);
-    for (const inner of inners) this.#follow(command, inner, { ...scope, depth: scope.depth + RUNNER_DEPTH });
+    this.#depth += RUNNER_DEPTH;
+    for (const inner of inners) this.#follow(command, inner, scope);
+    this.#depth -= RUNNER_DEPTH;
     if (!scope.afterDownload) return;
     const runsUnseen = this.line.blinds.length > blinds && inners.some((inner) => inner.kind !== "command");
     const readsProgram = found.words.slice(1).every((word) => isOption(word) && word.text.length === 2);
@@ -185,7 +200,7 @@ class LineReader {
   }
 
   #follow(command: Command, inner: Inner, scope: Scope): void {
-    if (scope.depth > MAX_DEPTH) this.#blind(command, "complexity");
+    if (this.#depth > MAX_DEPTH) this.#blind(command, "complexity");
     else if (inner.kind === "unseen") this.#blind(command, "expansion");
     else if (inner.kind === "script") this.#reparse(command, inner.text, scope);
     else if (inner.kind === "command") this.#wrapped(command, inner, scope);

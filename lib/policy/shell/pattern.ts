@@ -20,6 +20,8 @@ export interface CommandPattern {
   program: Wildcard;
   /** A word after an option may be its value or a plain word, so there may be two readings. */
   readings: Wanted[];
+  /** A word that every matching command holds, unless an expansion supplies it. */
+  keyword: string | undefined;
   written: Command;
 }
 
@@ -73,7 +75,9 @@ function commandPattern(written: Command, exact: boolean): CommandPattern {
     return { plain: plain.slice(0, plain.findLastIndex((word) => !isBareStar(word)) + 1), flags };
   };
 
-  return { program, readings: possibleValues.length ? [reading([]), reading(possibleValues)] : [reading([])], written };
+  const withValues = reading(possibleValues);
+  const keyword = withValues.plain.findLast((word) => word.length === 1)?.[0];
+  return { program, readings: possibleValues.length ? [reading([]), withValues] : [withValues], keyword, written };
 }
 
 /** In a pattern `-rf` is two options, but `-auto-approve` is one. */

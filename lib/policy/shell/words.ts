@@ -76,7 +76,7 @@ function joined(a: Word, b: Word): Word {
 }
 
 function textPiece(text: string): Word {
-  return { ...literalWord(text), splits: text.includes(UNKNOWN) };
+  return { value: text, text, isGlob: false, splits: text.includes(UNKNOWN) };
 }
 
 function expansion(value: string, splits: boolean, text = UNKNOWN): Word {

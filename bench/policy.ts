@@ -1,0 +1,122 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { closeDatabase, db } from "@/db/client";
+import { Cluster } from "@/db/embedded/cluster";
+import { migrate } from "@/db/migrate";
+import { calls, runs, sessions } from "@/db/schema/sessions";
+import { setVariables } from "@/lib/base/config";
+import { judge } from "@/lib/policy/judge";
+import { contextWith, rule, shell } from "@/lib/policy/testing/judging";
+import { LIMITS } from "@/lib/protocol/common";
+import { backtestBody } from "@/lib/protocol/policy";
+import { backtest } from "@/lib/services/backtest";
+import { importRules } from "@/lib/services/rule-files";
+import { createPerson } from "@/lib/team/testing/people";
+
+const RULES = 1000;
+const VERDICTS = 5000;
+const CALLS = 100_000;
+const PER_SESSION = 500;
+
+/** Half of the rules are on the two programs that the calls use most, where an index by program helps least. */
+const RULE_SHAPES = [
+  (n) => `deny shell git task${n} --force`,
+  (n) => `allow shell git task${n} *`,
+  (n) => `allow shell npm run script${n} *`,
+  (n) => `ask shell npm run deploy${n}`,
+  (n) => `allow shell tool${n} *`,
+  (n) => `deny read secrets${n}/`,
+  (n) => `deny write *.lock${n}`,
+  (n) => `allow network *.host${n}.example`,
+];
+
+/** No two calls are alike, so nothing is answered from a cache. */
+const CALL_SHAPES = [
+  (n) => shell(`git commit -m "Change ${n}"`),
+  (n) => shell(`cd web && npm run script2 -- test/${n}.ts 2>&1 | tail -20`),
+  (n) => shell(`grep -rn item${n} src lib | head`),
+  (n) => shell(`bash -c 'git push origin topic-${n}'`),
+  (n) => shell(`python3 report.py --day ${n} > out/${n}.csv`),
+  (n) => ({ tool: "read", arguments: { file_path: `src/module${n}.ts` } }),
+  (n) => ({ tool: "write", arguments: { file_path: `src/module${n}.ts`, content: "export {};\n".repeat(40) } }),
+  (n) => ({ tool: "webfetch", arguments: { url: `https://docs.example/${n}` } }),
+];
+
+const nth = (shapes, n) => shapes[n % shapes.length](n);
+const written = Array.from({ length: RULES }, (_, n) => nth(RULE_SHAPES, n));
+const rules = written.map((text) => rule(text));
+
+function millisecondsOf(work) {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+function timeVerdicts() {
+  // Each verdict gets a new array, as it does from the database, and so pays for indexing the rules.
+  const times = Array.from({ length: VERDICTS }, (_, n) => {
+    const context = contextWith(rules);
+    return millisecondsOf(() => judge(nth(CALL_SHAPES, n), context));
+  }).sort((a, b) => a - b);
+  const at = (share) => times[Math.floor(share * VERDICTS)].toFixed(2);
+  console.log(`A verdict against ${RULES} rules: median ${at(0.5)} ms, p95 ${at(0.95)} ms, p99 ${at(0.99)} ms`);
+
+  const filled = (piece) => piece.repeat((LIMITS.commandBytes - 100) / piece.length);
+  for (const [name, command] of [
+    ["heredoc", `cat > a.js <<'EOF'\n${filled("const a = f(b);\n")}EOF`],
+    ["of unclosed substitutions", filled("$(")],
+  ]) {
+    const time = millisecondsOf(() => judge(shell(command), contextWith(rules)));
+    console.log(`A 256 KiB command ${name}: ${time.toFixed(0)} ms`);
+  }
+}
+
+async function timeBacktest() {
+  const admin = await createPerson("admin");
+  await importRules(admin, { text: written.join("\n"), scope: "team", preview: false });
+  for (let start = 0; start < CALLS; start += PER_SESSION) {
+    const userId = admin.id;
+    const [{ id: sessionId }] = await db().insert(sessions).values({ userId, mode: "default" }).returning();
+    const run = {
+      sessionId,
+      userId,
+      purpose: "turn",
+      status: "completed",
+      model: "m",
+      interactive: true,
+      firstEventId: 1,
+    };
+    const [{ id: runId }] = await db().insert(runs).values(run).returning();
+    const batch = Array.from({ length: PER_SESSION }, (_, n) => nth(CALL_SHAPES, start + n));
+    await db()
+      .insert(calls)
+      .values(batch.map((call) => ({ sessionId, runId, userId, name: call.tool, arguments: call.arguments })));
+  }
+  await db().execute("analyze");
+
+  const [start, cpu] = [performance.now(), process.cpuUsage()];
+  const body = backtestBody.parse({ rules: [{ action: "deny", tool: "shell", pattern: "git push" }] });
+  const { examined, changed_count } = await backtest(admin, body);
+  if (examined !== CALLS || changed_count !== CALLS / CALL_SHAPES.length) throw new Error("The backtest is wrong.");
+  const { user, system } = process.cpuUsage(cpu);
+  const seconds = ((performance.now() - start) / 1000).toFixed(1);
+  console.log(
+    `A backtest of ${CALLS} calls against them: ${seconds} s (${((user + system) / 1e6).toFixed(1)} s of CPU)`,
+  );
+}
+
+timeVerdicts();
+
+const home = await mkdtemp(join(tmpdir(), "holdpoint-bench-"));
+const cluster = new Cluster(join(home, "database"));
+await cluster.start();
+try {
+  setVariables({ HOLDPOINT_HOME: home, DATABASE_URL: cluster.url() });
+  await migrate(cluster.url());
+  await timeBacktest();
+} finally {
+  await closeDatabase();
+  await cluster.stop();
+  await rm(home, { recursive: true, force: true });
+}

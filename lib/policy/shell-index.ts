@@ -1,0 +1,62 @@
+import { restricts } from "./part";
+import type { Command } from "./shell/line";
+import { hasUnknownProgram } from "./shell/match-widely";
+import { type CommandPattern, shellPattern } from "./shell/pattern";
+import { isDynamic } from "./shell/words";
+import type { PolicyRule } from "./types";
+
+export interface ShellRule {
+  rule: PolicyRule;
+  first: CommandPattern;
+  /** The rest of a pattern such as `curl * | sh`. */
+  others: CommandPattern[];
+}
+
+/** Stands for a wildcard program, and for the keyword of a pattern that has none. */
+const ANY = "*";
+
+/** Finds the few shell rules that could match, by program and then by a word that the command must hold. */
+export class ShellIndex {
+  readonly #byProgram = new Map<string, Map<string, ShellRule[]>>();
+  readonly #byText = new Map<string, PolicyRule[]>();
+  readonly #onEveryLine: PolicyRule[] = [];
+
+  constructor(rules: PolicyRule[]) {
+    for (const rule of rules) {
+      if (rule.exact || !rule.pattern.includes("*")) append(this.#byText, rule.pattern.trim(), rule);
+      else if (rule.pattern === "*" && restricts(rule)) this.#onEveryLine.push(rule);
+      if (rule.exact && !restricts(rule)) continue;
+      const { commands } = shellPattern(rule.pattern, rule.exact);
+      const [first] = commands;
+      if (!first) continue;
+      const program = first.program.length > 1 ? ANY : first.written.program;
+      const byKeyword = this.#byProgram.get(program) ?? new Map();
+      this.#byProgram.set(program, byKeyword);
+      append(byKeyword, first.keyword ?? ANY, { rule, first, others: commands.slice(1) });
+    }
+  }
+
+  forCommand(command: Command): ShellRule[] {
+    const programs = hasUnknownProgram(command) ? this.#byProgram.keys() : new Set([command.program, ANY]);
+    const couldHoldAny = command.words.some((word) => word.isGlob || isDynamic(word));
+    const found: ShellRule[] = [];
+    for (const program of programs) {
+      const byKeyword = this.#byProgram.get(program);
+      if (!byKeyword) continue;
+      const keywords = couldHoldAny ? byKeyword.keys() : new Set([...command.words.map((word) => word.value), ANY]);
+      for (const keyword of keywords) found.push(...(byKeyword.get(keyword) ?? []));
+    }
+    return found;
+  }
+
+  /** The rules that are this very line, and those that hold back every line, even one with no command. */
+  forLine(line: string): PolicyRule[] {
+    return [...(this.#byText.get(line.trim()) ?? []), ...this.#onEveryLine];
+  }
+}
+
+function append<T>(groups: Map<string, T[]>, key: string, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
