@@ -43,6 +43,9 @@ test("an admin offers a directory to one member, gives it a secret and removes i
   await expect(page.getByRole("list", { name: "Stored secrets" })).toHaveText("NPM_TOKEN");
   expect(await page.content()).not.toContain("correct-horse-battery");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await page.getByRole("button", { name: "Remove NPM_TOKEN" }).click();
+  await page.getByRole("button", { name: "Remove for good" }).click();
+  await expect(page.getByRole("list", { name: "Stored secrets" })).toBeHidden();
   await page.getByRole("button", { name: "Done" }).click();
 
   await choose("Edit");

@@ -49,7 +49,7 @@ const COLUMNS: Column<WorkspaceInfo>[] = [
       </>
     ),
   },
-  { header: "Open to", cell: describeMembers },
+  { header: "Open to", cell: describeMembers, className: "whitespace-nowrap" },
   { header: "Secrets", cell: ({ secret_names }) => secret_names?.length || <span className="text-muted">None</span> },
 ];
 
@@ -65,7 +65,7 @@ export default async function WorkspacesPage(): Promise<ReactNode> {
   return (
     <Page
       title="Workspaces"
-      description="The directories and repositories that people can choose for a session. The agent sees only the one chosen."
+      description="The directories and repositories that people can choose for a session."
       actions={<AddWorkspace people={people} />}
     >
       {workspaces.length ? (

@@ -1,7 +1,7 @@
 "use client";
 
 import { Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "@/app/ui/api";
 import { Button, IconButton } from "@/app/ui/button";
 import { Dialog, DialogActions } from "@/app/ui/dialog";
@@ -12,6 +12,8 @@ import { MIN_SECRET_LENGTH, type WorkspaceInfo } from "@/lib/protocol/workspaces
 
 export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo; onClose(): void }): ReactNode {
   const { run, pending, error } = useAction();
+  // A value cannot be read back, so removing one takes a second click.
+  const [doomed, setDoomed] = useState<string | null>(null);
   const names = workspace.secret_names ?? [];
   const change = (name: string, value: string | null): Promise<boolean> =>
     run(() => api("PATCH", `/v1/workspaces/${workspace.id}`, { secrets: { [name]: value } }));
@@ -32,13 +34,18 @@ export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo
           {names.map((name) => (
             <li key={name} className="flex items-center justify-between gap-3 py-1.5 pr-1.5 pl-3">
               <span className="min-w-0 font-mono text-[0.8125rem] wrap-anywhere">{name}</span>
-              <IconButton
-                icon={Trash2}
-                label={`Remove ${name}`}
-                size="sm"
-                disabled={pending}
-                onClick={() => change(name, null)}
-              />
+              {doomed === name ? (
+                <Button
+                  variant="danger"
+                  size="sm"
+                  pending={pending}
+                  onClick={() => change(name, null).then(() => setDoomed(null))}
+                >
+                  Remove for good
+                </Button>
+              ) : (
+                <IconButton icon={Trash2} label={`Remove ${name}`} size="sm" onClick={() => setDoomed(name)} />
+              )}
             </li>
           ))}
         </ul>
@@ -53,6 +60,7 @@ export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo
         <Field label="Variable name">
           <Input
             name="name"
+            autoFocus
             required
             placeholder="GIT_TOKEN"
             autoComplete="off"
