@@ -3,15 +3,19 @@ import type { NextConfig } from "next";
 const config: NextConfig = {
   output: "standalone",
   outputFileTracingRoot: import.meta.dirname,
-  // The tracer takes paths that are only known at run time for the whole checkout, and images are never resized.
+  // Images are never resized, and leaving out native code lets one build run on any machine.
   outputFileTracingExcludes: { "*": ["**/node_modules/{sharp,@img,typescript,@typescript}/**"] },
   images: { unoptimized: true },
-  // `npm test` runs tsc over everything, tests included.
+  // `npm test` runs tsc itself.
   typescript: { ignoreBuildErrors: true },
   poweredByHeader: false,
   devIndicators: false,
   agentRules: false,
-  experimental: { turbopackSourceMaps: process.env.NODE_ENV === "development" },
+  experimental: {
+    // Loading every page before the first answer costs a third of the start-up.
+    preloadEntriesOnStart: false,
+    turbopackSourceMaps: process.env.NODE_ENV === "development",
+  },
 };
 
 export default config;

@@ -14,7 +14,7 @@ interface Metric {
 }
 
 /** Read from the tables at each scrape, so every web process gives the same figures for the whole installation. */
-export const METRICS: Record<string, Metric> = {
+const METRICS: Record<string, Metric> = {
   holdpoint_workers: {
     help: "Workers whose lease is current.",
     query: sql`select count(*) as value from holdpoint.workers where expires_at > now()`,
