@@ -12,6 +12,11 @@ export interface LineBatch {
   turnsBinary: boolean;
 }
 
+/** Most binary formats have a few stray line feeds before their first zero byte, which do not make them text. */
+export function beganAsText(linesBeforeBinary: number): boolean {
+  return linesBeforeBinary >= 10;
+}
+
 /** Streams a file of any size and common encoding as lines. */
 export async function* readLines(opened: OpenFile): AsyncGenerator<LineBatch> {
   let unfinished = "";

@@ -9,7 +9,6 @@ import { AppError, notFound } from "@/lib/protocol/errors";
 import type { Attachment } from "@/lib/protocol/events";
 import { asModelImage } from "./images";
 import { numbered } from "./names";
-import { unlessAbsent } from "./pinned-folder";
 import type { Workspace } from "./workspace";
 import { createFile, type OpenFile, statEntry, withFile } from "./workspace-files";
 
@@ -77,13 +76,7 @@ export async function placeUploads(workspace: Workspace, attached: Attachment[])
       createFile(workspace, path, file.createReadStream({ autoClose: false })),
     );
   }
-  return uploadedImages(attached);
-}
-
-export async function uploadedImages(attached: Attachment[]): Promise<ModelImage[]> {
-  const images = await Promise.all(
-    attached.map(({ id }) => withFile(openUpload(id), asModelImage).catch(unlessAbsent)),
-  );
+  const images = await Promise.all(attached.map(({ id }) => withFile(openUpload(id), asModelImage)));
   return images.filter((image) => image !== null);
 }
 

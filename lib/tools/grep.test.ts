@@ -71,6 +71,12 @@ describe("grep", () => {
     await expect(search(grepTool, { pattern: "f(" })).rejects.toThrow("Invalid regular expression");
   });
 
+  it("searches a log up to where it turns binary, and says so", async () => {
+    const workspace = scratchWorkspace({ log: `${"ok\n".repeat(20)}failed\n\0\0` });
+    const { output } = await callTool(grepTool, { pattern: "failed" }, workspace);
+    expect(output).toBe("log:21:failed\n[log turns binary after line 21; the rest is skipped.]");
+  });
+
   it("says when there are more matches than it shows", async () => {
     const { output } = await callTool(grepTool, { pattern: "x" }, scratchWorkspace({ f: "x\n".repeat(1000) }));
     expect(output.split("\n").slice(199)).toEqual(["f:200:x", expect.stringContaining("The first 200 matches")]);

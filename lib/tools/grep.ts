@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
-import { readLines } from "@/lib/files/lines";
+import { beganAsText, readLines } from "@/lib/files/lines";
 import { openFile } from "@/lib/files/workspace-files";
 import { searchPathArgument } from "./file-path";
 import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find-files";
@@ -14,7 +14,7 @@ const TIME_LIMIT_MS = 60_000;
 
 export const grepTool = defineTool({
   name: "grep",
-  description: `Searches text files for a regular expression, and gives each hit as path:line:text. ${IGNORED_HINT}`,
+  description: `Searches text files, but not binary ones, for a regular expression, and gives each hit as path:line:text. ${IGNORED_HINT}`,
   schema: z.object({
     pattern: z.string().min(1).max(10_000).describe("JavaScript syntax, matched within a line. (?i) ignores case."),
     path: searchPathArgument,
@@ -84,11 +84,14 @@ async function searchFile(
   let linesBefore = 0;
   try {
     for await (const { lines, turnsBinary } of readLines(opened)) {
-      if (turnsBinary || hits.length > MAX_HITS || mustStop()) break;
+      if (turnsBinary && !beganAsText(linesBefore + lines.length)) break;
+      if (hits.length > MAX_HITS || mustStop()) break;
       for (const index of (await match(lines)).slice(0, MAX_HITS + 1)) {
         hits.push(`${path}:${linesBefore + index + 1}:${clip(lines[index] ?? "")}`);
       }
       linesBefore += lines.length;
+      if (turnsBinary && hits.length > 0)
+        hits.push(`[${path} turns binary after line ${linesBefore}; the rest is skipped.]`);
     }
   } finally {
     await opened.file.close();

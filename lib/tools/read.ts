@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { asModelImage, imageTypeOf, MAX_IMAGE_BYTES } from "@/lib/files/images";
-import { readLines } from "@/lib/files/lines";
+import { beganAsText, readLines } from "@/lib/files/lines";
 import { type OpenFile, openFile, readStart, withFile } from "@/lib/files/workspace-files";
 import { formatBytes } from "@/lib/protocol/files";
 import { filePathArgument, locateReadable } from "./file-path";
@@ -78,8 +78,7 @@ function clip(line: string): string {
 }
 
 function describePage(path: string, size: number, first: number, { shown, linesSeen, ending }: Page): string {
-  // Most binary formats have a few stray line feeds before their first zero byte.
-  if (ending === "binary" && linesSeen < 10) {
+  if (ending === "binary" && !beganAsText(linesSeen)) {
     return `${path} is a binary file (${formatBytes(size)}), so it cannot be shown as text.`;
   }
   if (shown.length === 0 && ending === "end") {
