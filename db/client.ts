@@ -24,7 +24,21 @@ export const pool: () => postgres.Sql = singleton("pool", () => {
   });
 });
 
-export const db: () => Queryable = singleton("db", () => drizzle(pool(), { casing: "snake_case" }));
+/** Above this a statement is probably built from a list, and each length would stay prepared on the server. */
+const MOST_PREPARED_PARAMETERS = 40;
+
+/** Drizzle prepares only statements that are named, and every other costs a second round trip and a fresh plan. */
+function preparing(client: postgres.Sql): postgres.Sql {
+  const overrides = {
+    unsafe: (text: string, values: postgres.ParameterOrJSON<never>[] = []) =>
+      client.unsafe(text, values, { prepare: values.length <= MOST_PREPARED_PARAMETERS }),
+    begin: (work: (connection: postgres.Sql) => Promise<unknown>) =>
+      client.begin((connection) => work(preparing(connection as unknown as postgres.Sql))),
+  };
+  return Object.setPrototypeOf(overrides, client);
+}
+
+export const db: () => Queryable = singleton("db", () => drizzle(preparing(pool()), { casing: "snake_case" }));
 
 export async function closeDatabase(): Promise<void> {
   await pool().end({ timeout: 2 });

@@ -18,6 +18,7 @@ async function* stampedTokens(count) {
 /** Obeys the prompt: `stream COUNT`, `run COMMAND` or `attach PATH`. Emits `step` as each request arrives. */
 export async function startModel() {
   const server = await startScriptedServer();
+  server.strict = false;
   const model = Object.assign(new EventEmitter(), { server });
   server.respond(({ input, step, tools }) => {
     model.emit("step", now());
