@@ -1,18 +1,18 @@
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
 import Papa from "papaparse";
 import { beforeAll, expect, test } from "vitest";
 import { useTestDatabase } from "@/db/testing/database";
 import { transaction } from "@/db/transaction";
-import type { AuditEntry } from "@/lib/protocol/audit";
 import type { Actor } from "@/lib/protocol/common";
 import { audit } from "@/lib/team/audit";
-import { FIRST_LINK, hashAfter } from "@/lib/team/audit-chain";
 import { createPerson } from "@/lib/team/testing/people";
 import { exportAudit, listAudit, verifyAudit } from "./audit";
 
 useTestDatabase();
 
 const FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "=1\n+1", "＝1"];
-const PLAIN = ['echo "a,b"\r\nls', "報告 😀", "a=b"];
+const PLAIN = ['echo "a,b"\r\nls', "報告 😀\u2028", "a=b"];
 const FILLER = 450;
 
 let admin: Actor;
@@ -50,12 +50,16 @@ test("no cell of the CSV can become a formula, and other text is unchanged", asy
   for (const column of ["actor_name", "tool", "command"]) expect(data.map((row) => row[column])).toEqual(expected);
 });
 
-test("the JSON Lines export verifies by itself, and records that it was made", async () => {
-  const text = await (await exportAudit(admin, { format: "jsonl" })).text();
-  const entries: AuditEntry[] = text
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  expect(entries.reduce(hashAfter, FIRST_LINK)).toBe((await verifyAudit(admin, {})).head);
-  expect(entries.at(-1)).toMatchObject({ action: "audit.exported", actor: { id: admin.id } });
+test("the script in the manual verifies a JSON Lines export, which records that it was made", async () => {
+  const input = await (await exportAudit(admin, { format: "jsonl" })).text();
+  const script = /```js\n(.*?)```/s.exec(await readFile("docs/audit.md", "utf8"))?.[1] ?? "";
+  const printed = execFileSync(process.execPath, ["--input-type=module", "--eval", script], {
+    input,
+    encoding: "utf8",
+  });
+  expect(printed.trim()).toBe((await verifyAudit(admin, {})).head);
+  expect(JSON.parse(input.trimEnd().split("\n").at(-1) ?? "")).toMatchObject({
+    action: "audit.exported",
+    actor: { id: admin.id },
+  });
 });

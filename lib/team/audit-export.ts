@@ -30,6 +30,12 @@ function csvLines(rows: unknown[][]): string {
   return `${Papa.unparse(rows, { escapeFormulae: STARTS_A_FORMULA })}\r\n`;
 }
 
+/** JSON leaves these three as they are, and some readers of lines break at them. */
+function jsonLine(entry: AuditEntry): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(entry).replace(/[\u0085\u2028\u2029]/g, escaped)}\n`;
+}
+
 export const EXPORT_FORMATS: Record<AuditExportQuery["format"], ExportFormat> = {
   csv: {
     contentType: "text/csv; charset=utf-8",
@@ -40,6 +46,6 @@ export const EXPORT_FORMATS: Record<AuditExportQuery["format"], ExportFormat> = 
   jsonl: {
     contentType: "application/x-ndjson",
     opening: "",
-    lines: (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
+    lines: (entries) => entries.map(jsonLine).join(""),
   },
 };
