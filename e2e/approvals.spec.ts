@@ -170,7 +170,10 @@ test("a phone can approve without scrolling sideways", async ({ signIn, model })
   model.script(shell(`touch ${"long-name-".repeat(20)}`), "Finished.");
   await openRun(phone);
 
-  await expect(cards(phone.page)).toBeInViewport({ ratio: 1 });
+  await expect(button(phone.page, "Approve")).toBeInViewport({ ratio: 1 });
+  for (const box of [conversation(phone.page), cards(phone.page), cards(phone.page).locator("pre")]) {
+    expect(await box.evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
+  }
   await button(phone.page, "Approve").tap();
   await expect(conversation(phone.page)).toContainText("Finished.");
 });

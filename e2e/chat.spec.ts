@@ -54,12 +54,12 @@ test("Markdown is rendered, HTML stays text, and a remote image is not fetched",
 
 test("a tool's row opens to live output, and then to its exit status and rule", async ({ member, model }) => {
   const { page } = member;
-  await member.api.post("/v1/rules", { action: "allow", tool: "shell", pattern: "false" });
-  model.script(shell("false"), shell("echo $((40 + 2)); sleep 300"));
+  await member.api.post("/v1/rules", { action: "allow", tool: "shell", pattern: "rmdir *" });
+  model.script(shell("rmdir missing"), shell("echo $((40 + 2)); sleep 300"));
   await openRun(member);
 
   await page.locator("summary", { hasText: "Exit 1" }).click();
-  await expect(conversation(page)).toContainText("Personal rule: allow shell false");
+  await expect(conversation(page)).toContainText("Personal rule: allow shell rmdir *");
   await button(page, "Approve").click();
   await page.locator("summary", { hasText: "sleep 300" }).click();
   await expect(page.getByRole("region", { name: "Output" }).last()).toHaveText("42");
@@ -116,7 +116,7 @@ test("undo can put the turn's files back", async ({ member, model }) => {
   await page.getByLabel("Also restore the 1 file").check();
   await button(page.getByRole("dialog"), "Undo").click();
 
-  await expect(conversation(page)).toHaveText("No messages yet.");
+  await expect(conversation(page)).toHaveText("Member restored made.");
   expect(await workspaceFile(member, sessionId, "made")).toBeNull();
 });
 

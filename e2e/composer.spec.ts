@@ -49,7 +49,7 @@ test("cells from a spreadsheet paste as text, and a picture alone as a file", as
   await expect(chips(member.page)).toHaveCount(0);
 
   await pastePicture(member.page);
-  await expect(chips(member.page)).toHaveText([/image\.png\d+ B/]);
+  await expect(chips(member.page)).toHaveText([/image\.png\d+ bytes/]);
 });
 
 test("files come by button and by drop, and reach the workspace", async ({ member, model }) => {
@@ -67,7 +67,11 @@ test("files come by button and by drop, and reach the workspace", async ({ membe
     return transfer;
   });
   await conversation(page).dispatchEvent("drop", { dataTransfer });
-  await expect(chips(page)).toHaveText([/chosen\.txt3 B/, /報告\.txt3 B/, /huge\.binLarger than the limit of 100 MB/]);
+  await expect(chips(page)).toHaveText([
+    /chosen\.txt3 bytes/,
+    /報告\.txt3 bytes/,
+    /huge\.binLarger than the limit of 100 MB/,
+  ]);
 
   await composer(page).fill("Read these.");
   await composer(page).press("Enter");

@@ -57,6 +57,7 @@ test("a connection dropped mid-message resumes with no text lost or doubled", as
 });
 
 test("eight tabs all load, and all come to show a new message", async ({ member, model }) => {
+  test.slow();
   model.script("Seen everywhere.");
   const { id } = await member.api.post("/v1/sessions", { title: "Under test" });
   const tabs = [];

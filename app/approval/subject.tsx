@@ -5,7 +5,7 @@ import { DiffView } from "@/app/ui/diff-view";
 import { hasHiddenText } from "@/app/ui/text-pieces";
 import type { ApprovalRequest } from "@/lib/protocol/approvals";
 
-const PROMINENT = "[&_pre]:text-sm";
+const PROMINENT = "sm:[&_pre]:text-sm";
 
 function shellOptions({ run_in_background, timeout }: ApprovalRequest["arguments"]): string | undefined {
   if (run_in_background) return "Keeps running in the background";

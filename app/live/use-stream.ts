@@ -1,13 +1,13 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { useEffect, useEffectEvent, useState } from "react";
-import { type Standing, useStanding } from "./tab-standing";
+import { useStanding } from "./tab-standing";
 
 export type Connection = "connected" | "reconnecting" | "gone";
 
 /** The server sends something at least every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 40_000;
-const GLANCE_MS = 1000;
-const PAUSE_MS: Record<Standing, number> = { front: 250, behind: 3000, hidden: 8000 };
+const GLANCE_MS = 600;
+const RECONNECT_MS = 250;
 const LONGEST_BACKOFF_MS = 4000;
 
 interface Reader {
@@ -15,6 +15,12 @@ interface Reader {
   url(): string;
   onOpen?(): void;
   onFrame(frame: EventSourceMessage): void;
+}
+
+/** How long a tab that may not hold the stream open waits between glances at it. Null is to wait until it may. */
+interface GlancePauses {
+  behind: number;
+  hidden: number | null;
 }
 
 /** Reads until the stream ends, or for a moment if `glance`. Gives the HTTP status, or 0 if there was no answer. */
@@ -52,8 +58,10 @@ async function read(reader: Reader, glance: boolean, stop: AbortSignal): Promise
 }
 
 /** Follows a stream of server-sent events for as long as the component lives, through restarts and lost networks. */
-export function useStream(reader: Reader): Connection {
+export function useStream(reader: Reader & { pausesMs: GlancePauses }): Connection {
   const standing = useStanding();
+  const glances = standing !== "front";
+  const pauseMs = glances ? reader.pausesMs[standing] : RECONNECT_MS;
   const [connection, setConnection] = useState<Connection>("connected");
   const url = useEffectEvent(reader.url);
   const onFrame = useEffectEvent(reader.onFrame);
@@ -63,24 +71,25 @@ export function useStream(reader: Reader): Connection {
   });
 
   useEffect(() => {
+    if (pauseMs === null) return;
     const stop = new AbortController();
     let timer: ReturnType<typeof setTimeout>;
     const follow = async (backoffMs: number): Promise<void> => {
-      const status = await read({ url, onOpen, onFrame }, standing !== "front", stop.signal);
+      const status = await read({ url, onOpen, onFrame }, glances, stop.signal);
       if (stop.signal.aborted) return;
       // The page itself sends a person who is signed out to the sign-in form, and back again afterwards.
       if (status === 401) return location.reload();
       if (status === 403 || status === 404) return setConnection("gone");
       if (status !== 200) setConnection("reconnecting");
       const nextBackoffMs = status === 200 ? 0 : Math.min(backoffMs * 2 + 250, LONGEST_BACKOFF_MS);
-      timer = setTimeout(follow, PAUSE_MS[standing] + nextBackoffMs, nextBackoffMs);
+      timer = setTimeout(follow, pauseMs + nextBackoffMs, nextBackoffMs);
     };
     void follow(0);
     return () => {
       stop.abort();
       clearTimeout(timer);
     };
-  }, [standing]);
+  }, [glances, pauseMs]);
 
   return connection;
 }

@@ -24,7 +24,7 @@ function renderPiece({ start, text, colour, marked, standIn }: Piece): ReactNode
       <mark
         key={start}
         style={{ color: colour }}
-        className="border-b-2 border-hold-line bg-hold-soft py-0.5 text-inherit"
+        className="border-b-2 border-hold-line bg-hold-line/25 py-0.5 text-inherit"
       >
         {text}
       </mark>
@@ -74,7 +74,8 @@ export function CodeBlock({
   return (
     <figure className={cn("relative flex min-w-0 flex-col overflow-hidden rounded-xl border bg-sunken", className)}>
       {title && <figcaption className="truncate border-b py-2.5 pr-10 pl-3.5 text-xs text-muted">{title}</figcaption>}
-      <pre className="overflow-auto py-2.5 pr-10 pl-3.5 text-[0.8125rem] leading-relaxed whitespace-pre-wrap wrap-anywhere">
+      {/* The hanging indent tells a wrapped line from a new one, which in a shell is a new command. */}
+      <pre className="overflow-auto py-2.5 pr-10 pl-3.5 indent-[2ch_hanging_each-line] text-[0.8125rem] leading-relaxed whitespace-pre-wrap wrap-anywhere">
         <code>
           <CodeText {...text} />
         </code>

@@ -93,7 +93,7 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
       <ErrorNotice error={error} />
       <div
         className={cn(
-          "rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent",
+          "rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent/60",
           dropping && "border-dashed border-accent bg-accent-soft",
         )}
       >

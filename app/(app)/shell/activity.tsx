@@ -55,6 +55,7 @@ export function ActivityProvider({ initialPage, initialInboxCount, children }: A
 
   useStream({
     url: () => "/v1/activity",
+    pausesMs: { behind: 10_000, hidden: 10_000 },
     // If this fails, so will the stream, whose next connection tries again.
     onOpen: () => void catchUp().catch(() => {}),
     onFrame({ event, data }) {

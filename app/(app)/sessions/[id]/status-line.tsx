@@ -57,7 +57,7 @@ function Status({ transcript, connection }: { transcript: Transcript; connection
 /** Always the same height, so that the conversation does not jump as a run starts and ends. */
 export function StatusLine(props: { transcript: Transcript; connection: Connection }): ReactNode {
   return (
-    <div role="status" className="flex h-7 items-end px-2 text-[0.8125rem] text-muted">
+    <div role="status" className="flex h-6 items-end px-2 text-[0.8125rem] text-muted">
       <span className="flex h-5 items-center gap-2">
         <Status {...props} />
       </span>

@@ -39,6 +39,7 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
 
   const connection = useStream({
     url: () => `/v1/sessions/${id}/events?after=${received.current.lastId}`,
+    pausesMs: { behind: 4000, hidden: null },
     onFrame(frame) {
       const event = { id: Number(frame.id), type: frame.event, data: JSON.parse(frame.data) } as SessionEvent;
       received.current.lastId = event.id;

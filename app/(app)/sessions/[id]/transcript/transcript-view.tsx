@@ -70,7 +70,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           role="log"
           aria-label="Conversation"
           aria-busy={items.some((item) => item.kind === "assistant" && item.status === "streaming")}
-          className="mx-auto mb-auto flex w-full max-w-3xl shrink-0 flex-col gap-3 px-4 pt-6 pb-4 sm:px-6"
+          className="mx-auto mb-auto flex w-full max-w-3xl shrink-0 flex-col gap-3 px-4 py-6 sm:px-6"
         >
           {hasEarlier && <EarlierTurns load={async () => keepingPlace(await fetchEarlier())} />}
           {items.length === 0 && !hasEarlier && <p className="mt-[20dvh] text-center text-muted">No messages yet.</p>}
