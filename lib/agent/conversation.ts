@@ -1,5 +1,6 @@
-import { and, asc, eq, gte, isNotNull, max, sql } from "drizzle-orm";
+import { and, asc, eq, gte, sql } from "drizzle-orm";
 import { db } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { calls, messages } from "@/db/schema/sessions";
 import type { HistoryItem, ModelImage } from "@/lib/model/types";
 import type { CallRow } from "@/lib/runs/calls";
@@ -17,21 +18,24 @@ export interface Conversation {
   exchanges: Exchange[];
 }
 
+const inSession = eq(messages.sessionId, sql.placeholder("sessionId"));
+const summarisedThrough = sql`coalesce((select max(position) from ${messages} where ${inSession} and summary is not null), 0)`;
+const isCurrent = and(inSession, gte(messages.position, summarisedThrough));
+
+const readMessages = prebuilt((q) => q.select().from(messages).where(isCurrent).orderBy(asc(messages.position)));
+const readCalls = prebuilt((q) =>
+  q
+    .select({ call: calls })
+    .from(calls)
+    .innerJoin(messages, eq(messages.id, calls.messageId))
+    .where(isCurrent)
+    .orderBy(asc(calls.position)),
+);
+
 export async function loadConversation(sessionId: string): Promise<Conversation> {
-  const inSession = eq(messages.sessionId, sessionId);
-  const summarised = db()
-    .select({ position: max(messages.position) })
-    .from(messages)
-    .where(and(inSession, isNotNull(messages.summary)));
-  const current = and(inSession, gte(messages.position, sql`coalesce((${summarised}), 0)`));
   const [messageRows, callRows] = await Promise.all([
-    db().select().from(messages).where(current).orderBy(asc(messages.position)),
-    db()
-      .select({ call: calls })
-      .from(calls)
-      .innerJoin(messages, eq(messages.id, calls.messageId))
-      .where(current)
-      .orderBy(asc(calls.position)),
+    readMessages(db(), { sessionId }),
+    readCalls(db(), { sessionId }),
   ]);
   const exchanges = new Map<string | null, Exchange>();
   for (const message of messageRows) {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { and, asc, eq, inArray, ne } from "drizzle-orm";
+import { and, asc, eq, inArray, notInArray } from "drizzle-orm";
 import { notify } from "@/db/notifications";
 import { users } from "@/db/schema/accounts";
 import { gates } from "@/db/schema/sessions";
@@ -11,6 +11,7 @@ import type { Person } from "@/lib/protocol/common";
 import { summaryOf } from "@/lib/protocol/rules";
 import { type CallRow, updateCall } from "@/lib/runs/calls";
 import { emit, type HeldRun } from "@/lib/runs/runs";
+import { BUILT_IN_ADMIN } from "@/lib/team/users";
 import { announce } from "@/lib/team/webhooks";
 import type { Circumstances } from "./policy-context";
 
@@ -98,7 +99,9 @@ function possibleReviewers({ tx, run }: HeldRun, adminReview: boolean): Promise<
   return tx
     .select({ id: users.id, name: users.name })
     .from(users)
-    .where(and(inArray(users.role, roles), eq(users.disabled, false), ne(users.id, run.userId)))
+    .where(
+      and(inArray(users.role, roles), eq(users.disabled, false), notInArray(users.id, [run.userId, BUILT_IN_ADMIN.id])),
+    )
     .orderBy(asc(users.name))
     .limit(REVIEWERS_NAMED);
 }

@@ -1,5 +1,6 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { onlyRow, type Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { PlainError } from "@/lib/base/plain-error";
 import { realRelativePath } from "@/lib/files/confine";
@@ -23,12 +24,19 @@ export interface Circumstances {
   owner: Person;
 }
 
+const readOwner = prebuilt((q) =>
+  q
+    .select({ id: users.id, name: users.name, role: users.role })
+    .from(users)
+    .where(eq(users.id, sql.placeholder("id"))),
+);
+
 export async function circumstancesOf(q: Queryable, session: SessionRow, runId?: string): Promise<Circumstances> {
   const [rules, settings, workspace, owners, recentCalls, sandbox] = await Promise.all([
     rulesInForce(q, { userId: session.userId, sessionId: session.id }),
     readSettings(q),
     workspaceOf(q, session),
-    q.select({ id: users.id, name: users.name, role: users.role }).from(users).where(eq(users.id, session.userId)),
+    readOwner(q, { id: session.userId }),
     runId ? recentCallsOf(q, runId) : [],
     sandboxStatus(),
   ]);

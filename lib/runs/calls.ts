@@ -1,5 +1,6 @@
-import { and, asc, desc, eq, inArray, isNotNull } from "drizzle-orm";
+import { and, asc, desc, eq, isNotNull, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { calls, gates } from "@/db/schema/sessions";
 import type { ModelImage } from "@/lib/model/types";
 import type { PolicyContext } from "@/lib/policy/types";
@@ -23,16 +24,30 @@ export interface CallResult {
 }
 
 const LOOP_GUARD_CALLS = 3;
-const isUnfinished = inArray(calls.status, ["pending", "running"]);
+const isUnfinished = sql`${calls.status} in ('pending', 'running')`;
+const ofRun = eq(calls.runId, sql.placeholder("runId"));
 
-/** In the model's order. */
-export function openCallsOf({ tx, run }: HeldRun): Promise<OpenCall[]> {
-  return tx
+const readOpenCalls = prebuilt((q) =>
+  q
     .select({ call: calls, gate: gates })
     .from(calls)
     .leftJoin(gates, eq(gates.id, calls.gateId))
-    .where(and(eq(calls.runId, run.id), isUnfinished))
-    .orderBy(asc(calls.position));
+    .where(and(ofRun, isUnfinished))
+    .orderBy(asc(calls.position)),
+);
+
+const readRecentCalls = prebuilt((q) =>
+  q
+    .select({ tool: calls.name, arguments: calls.arguments, output: calls.output })
+    .from(calls)
+    .where(and(ofRun, isNotNull(calls.output), isNotNull(calls.startedAt)))
+    .orderBy(desc(calls.position))
+    .limit(LOOP_GUARD_CALLS),
+);
+
+/** In the model's order. */
+export function openCallsOf({ tx, run }: HeldRun): Promise<OpenCall[]> {
+  return readOpenCalls(tx, { runId: run.id });
 }
 
 export async function updateCall({ tx }: HeldRun, call: CallRow, changes: Partial<CallRow>): Promise<void> {
@@ -63,11 +78,6 @@ export async function finishCall(held: HeldRun, call: CallRow, result: CallResul
 
 /** The run's last results, oldest first, for the loop guard. */
 export async function recentCallsOf(q: Queryable, runId: string): Promise<PolicyContext["recentCalls"]> {
-  const rows = await q
-    .select({ tool: calls.name, arguments: calls.arguments, output: calls.output })
-    .from(calls)
-    .where(and(eq(calls.runId, runId), isNotNull(calls.output), isNotNull(calls.startedAt)))
-    .orderBy(desc(calls.position))
-    .limit(LOOP_GUARD_CALLS);
+  const rows = await readRecentCalls(q, { runId });
   return rows.reverse().map((row) => ({ ...row, output: row.output ?? "" }));
 }

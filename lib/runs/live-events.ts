@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pool, untilAnswered } from "@/db/client";
 import { CHANNELS } from "@/db/notifications";
 import { coalesce } from "@/lib/base/coalesce";
@@ -17,6 +18,10 @@ interface Pending {
 }
 
 const LOCKED_RETRY_MS = 5;
+// A busy worker rests between batches, which then hold several tokens a run and leave the processor to other work.
+const BUSY_RUNS = 8;
+const REST_MS_PER_RUN = 0.3;
+const LONGEST_REST_MS = 50;
 /** Keeps a notification's list of sessions under its 8,000 bytes. */
 const SESSIONS_PER_NOTIFY = 200;
 
@@ -62,6 +67,7 @@ export class LiveEvents {
       }
     }
     if (skipped.size > 0) setTimeout(this.#write, LOCKED_RETRY_MS);
+    if (batch.length > BUSY_RUNS) await sleep(Math.min(batch.length * REST_MS_PER_RUN, LONGEST_REST_MS));
   }
 }
 

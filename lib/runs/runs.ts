@@ -1,5 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { runs, sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
 import { appendEvent } from "@/lib/events/append";
@@ -23,23 +24,33 @@ export function isLive(run: RunRow): boolean {
   return run.status === "running" || run.status === "waiting";
 }
 
-/** Locks the session and then the run; null when they have been deleted. */
-export async function holdRun(tx: Tx, runId: string): Promise<HeldRun | null> {
-  const [rows] = await tx
+const selectWithSession = (q: Queryable) =>
+  q
     .select({ session: sessions, run: runs })
     .from(sessions)
     .innerJoin(runs, eq(runs.sessionId, sessions.id))
-    .where(eq(runs.id, runId))
-    .for("no key update");
+    .where(eq(runs.id, sql.placeholder("runId")));
+const readRun = prebuilt(selectWithSession);
+const lockRun = prebuilt((q) => selectWithSession(q).for("no key update"));
+const readLiveRun = prebuilt((q) =>
+  q
+    .select()
+    .from(runs)
+    .where(and(eq(runs.sessionId, sql.placeholder("sessionId")), runIsLive)),
+);
+
+export async function runWithSession(q: Queryable, runId: string): Promise<Omit<HeldRun, "tx"> | undefined> {
+  return (await readRun(q, { runId }))[0];
+}
+
+/** Locks the session and then the run; null when they have been deleted. */
+export async function holdRun(tx: Tx, runId: string): Promise<HeldRun | null> {
+  const [rows] = await lockRun(tx, { runId });
   return rows ? { tx, ...rows } : null;
 }
 
 export async function liveRunOf(q: Queryable, sessionId: string): Promise<RunRow | undefined> {
-  const [run] = await q
-    .select()
-    .from(runs)
-    .where(and(eq(runs.sessionId, sessionId), runIsLive));
-  return run;
+  return (await readLiveRun(q, { sessionId }))[0];
 }
 
 export async function updateRun({ tx, run }: HeldRun, changes: Partial<RunRow>): Promise<void> {

@@ -1,5 +1,7 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
+import type { Queryable } from "@/db/client";
 import { notify } from "@/db/notifications";
+import { prebuilt } from "@/db/prebuilt";
 import { sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
 import { appendEvent } from "@/lib/events/append";
@@ -8,9 +10,21 @@ import { liveRunOf } from "./runs";
 
 export type SessionRow = typeof sessions.$inferSelect;
 
+const selectSession = (q: Queryable) =>
+  q
+    .select()
+    .from(sessions)
+    .where(eq(sessions.id, sql.placeholder("id")));
+const readRow = prebuilt(selectSession);
+const lockRow = prebuilt((q) => selectSession(q).for("no key update"));
+
+export async function findSession(q: Queryable, id: string): Promise<SessionRow | undefined> {
+  return (await readRow(q, { id }))[0];
+}
+
 /** Every change to a session, its runs, calls or gates takes this lock first. */
 export async function lockSession(tx: Tx, id: string): Promise<SessionRow> {
-  const [session] = await tx.select().from(sessions).where(eq(sessions.id, id)).for("no key update");
+  const [session] = await lockRow(tx, { id });
   if (!session) throw notFound("session");
   return session;
 }

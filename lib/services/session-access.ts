@@ -1,11 +1,9 @@
-import { eq } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
-import { runs, sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
 import { type Actor, idSchema } from "@/lib/protocol/common";
 import { AppError, notFound } from "@/lib/protocol/errors";
-import type { RunRow } from "@/lib/runs/runs";
-import { lockSession, type SessionRow } from "@/lib/runs/sessions";
+import { type RunRow, runWithSession } from "@/lib/runs/runs";
+import { findSession, lockSession, type SessionRow } from "@/lib/runs/sessions";
 
 /** Admins are no exception: a session is private until its owner shares it. */
 export function canSee(actor: Actor, session: SessionRow): boolean {
@@ -18,7 +16,7 @@ export function requireOwner(actor: Actor, session: SessionRow, thing = "session
 }
 
 export async function visibleSession(q: Queryable, actor: Actor, id: string): Promise<SessionRow> {
-  const [session] = idSchema.safeParse(id).success ? await q.select().from(sessions).where(eq(sessions.id, id)) : [];
+  const session = idSchema.safeParse(id).success && (await findSession(q, id));
   if (!session || !canSee(actor, session)) throw notFound("session");
   return session;
 }
@@ -37,11 +35,7 @@ export async function lockOwnSession(tx: Tx, actor: Actor, id: string): Promise<
 
 /** A run whoever owns it: the caller decides who may know of it. */
 export async function findRun(q: Queryable, id: string): Promise<{ run: RunRow; session: SessionRow }> {
-  const [found] = await q
-    .select({ run: runs, session: sessions })
-    .from(runs)
-    .innerJoin(sessions, eq(sessions.id, runs.sessionId))
-    .where(eq(runs.id, id));
+  const found = await runWithSession(q, id);
   if (!found) throw notFound("run");
   return found;
 }
