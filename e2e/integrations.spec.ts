@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
+import { button, openRun, shell } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
 test("an admin adds an MCP server, and a member approves a call to its tool", async ({ admin, member, model }) => {
@@ -20,7 +21,7 @@ test("an admin adds an MCP server, and a member approves a call to its tool", as
   await page.getByRole("button", { name: "Save and connect" }).click();
 
   const card = page.getByRole("group", { name: "reference" });
-  await expect(card).toContainText("The command could not be started");
+  await expect(card).toContainText("The command was not found");
   await card.getByRole("button", { name: "Actions for reference" }).click();
   await page.getByRole("menuitem", { name: "Edit" }).click();
   await page.getByLabel("Command").fill(process.execPath);
@@ -34,9 +35,8 @@ test("an admin adds an MCP server, and a member approves a call to its tool", as
     { calls: [{ name: "mcp__reference__get-sum", arguments: { a: 2, b: 3 } }] },
     (request) => request.results[0],
   );
-  const { sessionId } = await member.api.startRun("Add these");
-  await member.page.goto(`/sessions/${sessionId}`);
-  await member.page.getByRole("button", { name: /once/i }).click();
+  await openRun(member, "Add these");
+  await button(member.page, "Approve").click();
   await expect(member.page.getByText("The sum of 2 and 3 is 5.").last()).toBeVisible();
 });
 
@@ -60,7 +60,7 @@ test("an admin adds and tests a webhook, whose link leads to the waiting card", 
   await page.getByRole("button", { name: "Send test" }).click();
   await expect(page.getByRole("table", { name: "Deliveries" })).toContainText("HTTP 503");
 
-  model.script({ calls: [{ name: "shell", arguments: { command: "touch report.txt" } }] });
+  model.script(shell("touch report.txt"));
   await member.api.startRun("Make the report");
   await expect.poll(() => received.length).toBe(2);
   const { data } = new Webhook(secret).verify(received[1].body, received[1].headers);

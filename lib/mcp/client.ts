@@ -159,7 +159,11 @@ export class McpClient {
       const hint = error.code === 401 || error.code === 403 ? " Check its headers." : "";
       return `It answered HTTP ${error.code}.${hint}`;
     }
-    if (code && connection.transport === "stdio") return `The command could not be started (${code}).`;
+    if (code && connection.transport === "stdio") {
+      return code === "ENOENT"
+        ? "The command was not found. Give its full path."
+        : `It could not be started (${code}).`;
+    }
     return code ? `It could not be reached (${code}).` : this.mask(messageOf(error)).slice(0, STDERR_CHARS);
   }
 }

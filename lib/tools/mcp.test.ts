@@ -155,7 +155,7 @@ describe("a server that misbehaves", () => {
 
   test("by not starting is saved with the reason, and offers nothing", async () => {
     const server = await add("gone", { transport: "stdio", command: "no-such-program" });
-    expect(server).toMatchObject({ problem: "The command could not be started (ENOENT).", tools: [] });
+    expect(server).toMatchObject({ problem: "The command was not found. Give its full path.", tools: [] });
   });
 });
 

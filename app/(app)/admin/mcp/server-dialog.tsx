@@ -56,7 +56,11 @@ export function ServerDialog({ server, onClose }: { server?: McpServer; onClose(
       {isCommand ? <CommandFields saved={server?.connection} /> : <AddressField saved={server?.connection} />}
       <Field
         label={isCommand ? "Variables" : "Headers"}
-        hint={stored ? `Leave empty to keep ${stored}.` : "One a line. Stored encrypted, and never shown again."}
+        hint={
+          stored
+            ? `Leave empty to keep ${stored}. New ones replace them all.`
+            : "One a line. Stored encrypted, and never shown again."
+        }
       >
         <Textarea
           name="secrets"
