@@ -85,6 +85,7 @@ describe("read-only lines", () => {
       jq -r '.a / .b' data.json
       diff -u a b || echo /differs
       wc -l < a
+      diff /dev/null a
       cat {a,b}.txt
       cat <<'EOF'⏎$text⏎EOF
       [ -f a ] && [[ -d b ]] && echo yes >&2
@@ -124,6 +125,7 @@ describe("read-only lines", () => {
       cat <<EOF⏎$SECRET⏎EOF
       ls 2> errors
       ls <> file
+      ls() { cat | cat & }; cat() { ls | ls & }; ls
       sort -ro out a
       sort --out=x a
       sort --compress-program=x a

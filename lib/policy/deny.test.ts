@@ -16,6 +16,7 @@ describe("deny shell git push", () => {
       "$BIN"/git push
       >log git push
       git 2>/dev/null push
+      /usr/lib/git-core/git-push
       ! git push
       time -p git push
       ls & git push
@@ -92,6 +93,9 @@ describe("deny shell git push", () => {
       G=git; $G push
       $LINE
       "$TOOL" push
+      "$SHELL" -c 'git push'
+      env "$SETTING" git push
+      find . $ACTION git push \;
       git "$ACTION"
       git pu$END
       git $OPTIONS push
@@ -119,6 +123,9 @@ describe("deny shell git push", () => {
       alias g=git
       hash -p /usr/bin/git ls; ls push
       let 'a[$(git push)]'
+      echo $((1 + '$(git push)'))
+      a['$(git push)']=1
+      cat <<EOF⏎§{X:-'$(git push)'}⏎EOF
       [[ 'a[$(git push)]' -eq 1 ]]
       echo §{PROMPT@P}
       echo $(fi)
@@ -155,8 +162,8 @@ describe("deny shell git push", () => {
       sh < steps.sh
       source .venv/bin/activate
       bash --version
+      flock -n 9
       sh -c 'echo git push'
-      "$PYTHON" report.py
       ~/bin/tool push
       ls | xargs wc -l
       find . -exec grep 'git push' {} +

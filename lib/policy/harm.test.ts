@@ -51,6 +51,8 @@ test.each(
     rm -rf /tmp/build /var/tmp/x ~/.cache ./etc
     rm -rf '~'
     rm -rf "$DIR/" "/$NAME"
+    rm -rf "$DIR/../bin"
+    cd "$DIR" && rm -rf ../lib ../*
     rm -rf *
     rm /etc
     (cd /); rm -rf *

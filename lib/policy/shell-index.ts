@@ -1,6 +1,5 @@
 import { restricts } from "./part";
-import type { Command } from "./shell/line";
-import { hasUnknownProgram } from "./shell/match-widely";
+import { type Command, hasUnknownProgram } from "./shell/line";
 import { type CommandPattern, shellPattern } from "./shell/pattern";
 import { isDynamic } from "./shell/words";
 import type { PolicyRule } from "./types";
@@ -23,7 +22,8 @@ export class ShellIndex {
 
   constructor(rules: PolicyRule[]) {
     for (const rule of rules) {
-      if (rule.exact || !rule.pattern.includes("*")) append(this.#byText, rule.pattern.trim(), rule);
+      if (rule.exact || !rule.pattern.includes("*"))
+        append(this.#byText, rule.exact ? rule.pattern : rule.pattern.trim(), rule);
       else if (rule.pattern === "*" && restricts(rule)) this.#onEveryLine.push(rule);
       if (rule.exact && !restricts(rule)) continue;
       const { commands } = shellPattern(rule.pattern, rule.exact);
@@ -51,7 +51,7 @@ export class ShellIndex {
 
   /** The rules that are this very line, and those that hold back every line, even one with no command. */
   forLine(line: string): PolicyRule[] {
-    return [...(this.#byText.get(line.trim()) ?? []), ...this.#onEveryLine];
+    return [...(this.#byText.get(line) ?? []), ...this.#onEveryLine];
   }
 }
 

@@ -65,10 +65,13 @@ function patternProblem({ action, tool, pattern, exact }: RuleDraft): string | n
   if (tool === "read" || tool === "write") return pathProblem(pattern);
   if (pattern === "*") return null;
   const meant = MEANT.get(tool.toLowerCase());
-  return `must be * for ${tool}${meant ? `; for a pattern, use the tool ${meant}` : ""}`;
+  return `must be * for ${tool}; for a pattern, use the tool ${meant ?? "shell, read, write or network"}`;
 }
 
 function shellProblem(pattern: string, allows: boolean): string | null {
+  if (/[\u00a0\u200b\u2013\u2014\u2018\u2019\u201c\u201d\ufeff]/.test(pattern)) {
+    return "holds a curly quote, a long dash or a special space, as pasted text does; retype it, or make the rule exact";
+  }
   const { commands, isReadable } = shellPattern(pattern, false);
   if (!isReadable) return "is not valid bash; check its quotes and brackets";
   if (!pattern.includes("*")) return null;

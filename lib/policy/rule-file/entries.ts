@@ -15,7 +15,10 @@ const MAX_TITLE_ROWS = 20;
 
 /** Splits JSON, JSON Lines, a spreadsheet's CSV or plain lines such as `deny shell git push` into entries. */
 export function entriesOf(file: string): Found[] {
-  const text = file.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = file
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/^```\w*$/gm, "");
   const lines = text.split("\n");
   const first = lines.find((line) => !/^\s*($|#|\/\/)/.test(line))?.trim() ?? "";
   if (/^\{.*"action".*\},?$/i.test(first) && !/^\{\s*"rules"/.test(first)) return fromJsonLines(lines);

@@ -1,6 +1,6 @@
 import { names, splitArguments } from "./arguments";
-import type { Command } from "./line";
-import { hasUnknownProgram, MAYBE, matchWidely, YES } from "./match-widely";
+import { type Command, hasUnknownProgram } from "./line";
+import { MAYBE, matchWidely, YES } from "./match-widely";
 import { shellPattern } from "./pattern";
 import { baseName } from "./words";
 

@@ -12,9 +12,11 @@ const MAX_FOLDER_LENGTH = 4096;
 
 /** The path that `text` names from `folder`, without `.` and `..` where they can be resolved. */
 export function pathFrom(folder: string, text: string): string {
-  if (text.startsWith(HOME)) return posix.normalize(HOME_FOLDER + text.slice(1));
-  if (text.startsWith(UNKNOWN)) return posix.normalize(`/${text}`);
-  return text.startsWith("/") ? posix.normalize(text) : posix.join(folder, text);
+  const written = text.startsWith(HOME) ? HOME_FOLDER + text.slice(1) : text;
+  const whole = written.startsWith("/") || written.startsWith(UNKNOWN) ? written : `${folder}/${written}`;
+  const path = posix.normalize(whole.startsWith(UNKNOWN) ? `/${whole}` : whole);
+  // An unknown name may be many folders deep, so `..` does not cancel it.
+  return whole.includes(UNKNOWN) && !path.includes(UNKNOWN) ? posix.join(UNKNOWN_FOLDER, posix.join("/", path)) : path;
 }
 
 export function entering(folders: Folders, target: Word): Folders {

@@ -1,5 +1,5 @@
-import { findOption, isOption, names, splitArguments } from "./arguments";
-import type { Command } from "./line";
+import { findOption, isOption, splitArguments } from "./arguments";
+import { type Command, hasUnknownProgram } from "./line";
 import { SHELLS } from "./programs";
 import { ANY_WORDS, isDynamic, literalWord, UNKNOWN, type Word } from "./words";
 import { WRAPPERS, type Wrapper } from "./wrappers";
@@ -14,8 +14,14 @@ export type Inner =
 const UNSEEN: Inner = { kind: "unseen" };
 const STANDARD_INPUT: Inner = { kind: "standard input" };
 
-export function innerOf({ program, words }: Command): Inner[] {
+export function innerOf(command: Command): Inner[] {
+  const { program, words } = command;
   const args = words.slice(1);
+  // It could be a shell or a wrapper as well as anything else.
+  if (hasUnknownProgram(command)) return [UNSEEN];
+  if (program.startsWith("git-")) {
+    return [{ kind: "command", words: [literalWord("git"), literalWord(program.slice(4)), ...args], wordsToName: 1 }];
+  }
   if (SHELLS.has(program)) return ofShell(args);
   const special = SPECIAL.get(program);
   if (special) return special(args);
@@ -48,7 +54,7 @@ function ofWrapper(wrapper: Wrapper, words: Word[], nameLength: number): Inner[]
   const splitString = words[0]?.text.endsWith("env") && findOption(options, "-S --split-string")?.value;
   if (splitString) return [...found, ...script([literalWord("env"), splitString, ...inner])];
   if (wrapper.joins) return [...found, ...script(inner)];
-  if (!inner.length) return findOption(options, shell) || scripted ? [...found, STANDARD_INPUT] : found;
+  if (!inner.length) return wrapper.isShell || findOption(options, shell) ? [...found, STANDARD_INPUT] : found;
   return [
     ...found,
     {
@@ -113,7 +119,7 @@ function ofParallel(args: Word[]): Inner[] {
 }
 
 function ofFind(args: Word[]): Inner[] {
-  const found: Inner[] = [];
+  const found: Inner[] = args.some((word) => word.splits) ? [UNSEEN] : [];
   // What find puts for `{}` begins with the folder searched, so it is never an option.
   const foundPath = `${args[0] && !isOption(args[0]) ? args[0].text : "."}/${UNKNOWN}`;
   for (let index = 0; index < args.length; index++) {
@@ -171,14 +177,3 @@ const SPECIAL = new Map<string, (args: Word[]) => Inner[]>([
   ["find", ofFind],
   ["git", ofGit],
 ]);
-
-const TAKE_VARIABLE_NAMES = new Set(names("let declare typeset local export readonly read unset printf test [ [["));
-
-/** Bash runs a substitution inside an array subscript even when it was quoted, as in `let 'a[$(date)]'`. */
-export function hidesSubscript({ program, words, assignments }: Command): boolean {
-  const evaluated = TAKE_VARIABLE_NAMES.has(program) ? [...assignments, ...words] : assignments;
-  return evaluated.some(({ text }) => {
-    const subscript = text.search(/\w\[/);
-    return subscript >= 0 && /\$\(|`/.test(text.slice(subscript));
-  });
-}

@@ -1,5 +1,5 @@
 import type { Span } from "@/lib/policy/types";
-import type { Word } from "./words";
+import { shapeOf, type Word } from "./words";
 
 export interface Located {
   /** As written. */
@@ -50,4 +50,8 @@ export interface Line {
   writes: Write[];
   blinds: Blind[];
   forkBombs: Located[];
+}
+
+export function hasUnknownProgram({ words: [name], program }: Command): boolean {
+  return name !== undefined && (name.splits || shapeOf({ ...name, text: program }).length > 1);
 }

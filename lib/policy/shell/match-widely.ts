@@ -22,10 +22,6 @@ function readingOf(command: Command): Reading {
   return reading;
 }
 
-export function hasUnknownProgram({ words: [name] }: Command): boolean {
-  return name !== undefined && (name.splits || shapeOf({ ...name, text: baseName(name.text) }).length > 1);
-}
-
 /** How deny and ask rules match: through any spelling, with MAYBE where an expansion could hide a match. */
 export function matchWidely(pattern: CommandPattern, command: Command): Match {
   const [name] = command.words;

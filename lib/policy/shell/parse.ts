@@ -14,9 +14,10 @@ import {
 import { boundedCache } from "@/lib/policy/bounded-cache";
 import type { Span } from "@/lib/policy/types";
 import { isOption } from "./arguments";
+import { hidesSubscript, hidesSubstitution } from "./evaluated";
 import { eitherOf, entering, foldersAfter, UNKNOWN_FOLDER } from "./folders";
 import { impliedCommand } from "./implied";
-import { hidesSubscript, type Inner, innerOf } from "./inner";
+import { type Inner, innerOf } from "./inner";
 import type { Blind, Command, Folders, Input, Line, Located } from "./line";
 import { DOWNLOADERS, isInterpreter } from "./programs";
 import { pipedFrom, redirectedInput, UNSEEN_INPUT, writtenBy } from "./redirects";
@@ -90,8 +91,7 @@ class LineReader {
   #other(node: SyntaxNode, scope: Scope): void {
     const implied = impliedCommand(node);
     if (implied) this.#add({ ...locate(node, scope), ...implied }, scope);
-    // Expanding a variable as a prompt runs the substitutions in its value.
-    if (node.type === "Transform" && node.operand.value === "P") this.#blind(locate(node, scope), "expansion");
+    if (hidesSubstitution(node, scope.source)) this.#blind(locate(node, scope), "expansion");
     const before = this.#folders;
     forEachChild(node, (child) => this.#visit(child, scope));
     if (SUBSHELLS.has(node.type)) this.#folders = before;
@@ -111,6 +111,8 @@ class LineReader {
   }
 
   #function({ name, body }: FunctionNode, scope: Scope): void {
+    // Giving a name a new meaning is as much a change as an assignment.
+    this.#add({ ...locate(name, scope), words: [], assignments: wordsOf(name) }, scope);
     // The body runs wherever the function is called.
     this.#folders = eitherOf(this.#folders, [UNKNOWN_FOLDER]);
     this.#visit(body, { ...scope, defining: { name: name.value, forks: false } });

@@ -108,5 +108,7 @@ export function onlyReads(command: Command, isInside: (path: string) => boolean)
   if (findOption(parsed.options, reader.refused ?? "") || reader.accepts?.(parsed, args) === false) return false;
   const [folder = "."] = command.folders;
   const named = [...opened, ...input.files].map(({ text }) => pathFrom(folder, text));
-  return [folder, ...foldersAfter(command).slice(0, 1), ...named].every(isInside);
+  return [folder, ...foldersAfter(command).slice(0, 1), ...named].every(
+    (path) => path === "/dev/null" || isInside(path),
+  );
 }

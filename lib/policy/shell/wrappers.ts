@@ -12,6 +12,8 @@ export interface Wrapper {
   folder?: string;
   /** Options with which, given no command, it starts a shell. */
   shell?: string;
+  /** Given no command, it starts a shell. */
+  isShell?: true;
   /** It joins the command's words and hands them to a shell. */
   joins?: true;
   /** It runs a project's own tools, so a rule that allows it allows them. */
@@ -27,6 +29,7 @@ const uv: Wrapper = {
 const su: Wrapper = {
   valued: "-s --shell -g --group -G -u --user -w",
   script: "-c --command --session-command",
+  isShell: true,
   operands: 1,
 };
 
@@ -72,13 +75,13 @@ export const WRAPPERS = new Map<string, Wrapper>(
     chrt: { operands: 1 },
     taskset: { operands: 1 },
     stdbuf: { valued: "-i --input -o --output -e --error" },
-    chroot: { valued: "--userspec --groups", operands: 1 },
-    unshare: { valued: "-S --setuid -G --setgid -R --root -w --wd" },
+    chroot: { isShell: true, valued: "--userspec --groups", operands: 1 },
+    unshare: { isShell: true, valued: "-S --setuid -G --setgid -R --root -w --wd" },
     nsenter: { valued: "-t --target -S --setuid -G --setgid" },
     strace: { valued: "-e -o --output -p -s -u -E -P -a -I -b" },
     ltrace: { valued: "-e -o --output -p -s -u" },
     flock: { valued: "-w --timeout -E --conflict-exit-code", script: "-c --command", operands: 1 },
-    script: { valued: "-E -I -O -B -T -m", script: "-c --command", operands: 1 },
+    script: { valued: "-E -I -O -B -T -m", script: "-c --command", isShell: true, operands: 1 },
     watch: { valued: "-n --interval", joins: true },
     npx,
     bunx: npx,
