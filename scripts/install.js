@@ -10,7 +10,9 @@ export function installIfMissing() {
   console.log("Installing packages...");
   // No package needs its install script.
   const args = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--loglevel=error"];
-  if (!succeeds("npm", args)) fail("The packages could not be installed: see npm's message above.");
+  // A global install from git builds through here, and its own settings are inherited.
+  const here = ["--global=false", "--location=project", `--prefix=${ROOT}`];
+  if (!succeeds("npm", [...args, ...here])) fail("The packages could not be installed: see npm's message above.");
 }
 
 function isInstalled() {

@@ -1,12 +1,12 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { Installation } from "@/e2e/testing/installation";
-import { putToUse } from "@/e2e/testing/used-installation";
 import { VERSION } from "@/lib/base/version";
 import { startScriptedServer } from "@/lib/model/testing/scripted-server";
+import { Installation } from "./installation";
+import { putToUse } from "./used-installation";
 
 // Run at each release. The fixtures of earlier releases stay, and e2e/upgrade.spec.ts opens every one.
-const folder = fileURLToPath(new URL(`../e2e/fixtures/upgrade/${VERSION}`, import.meta.url));
+const folder = fileURLToPath(new URL(`../fixtures/upgrade/${VERSION}`, import.meta.url));
 const model = await startScriptedServer();
 const installation = await Installation.create(model.variables);
 try {
