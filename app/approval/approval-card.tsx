@@ -1,7 +1,7 @@
 "use client";
 
 import { Check, Hand, MessageSquare, Pencil, ShieldAlert, Undo2, X } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useState } from "react";
 import { Button } from "@/app/ui/button";
 import { Field, Textarea } from "@/app/ui/field";
 import { ErrorNotice } from "@/app/ui/notice";
@@ -14,6 +14,7 @@ import { editingOf } from "./editing";
 import { RememberMenu } from "./remember-menu";
 import { resultOf } from "./result-of";
 import { Reviewers } from "./reviewers";
+import { Shortcuts } from "./shortcuts";
 import { Reasons, Subject } from "./subject";
 import { WaitingCard } from "./waiting-card";
 
@@ -24,6 +25,9 @@ const TITLES = new Map([
   ["webfetch", "Fetch this address?"],
   ["network", "Let commands reach this host?"],
 ]);
+
+/** A card can appear under a pointer that was about to click on something else. */
+const ARMING_MS = 400;
 
 interface ApprovalCardProps {
   runId: string;
@@ -44,6 +48,11 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
   const [settled, setSettled] = useState(false);
   const [edited, setEdited] = useState<string | null>(null);
   const [comment, setComment] = useState<string | null>(null);
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    return () => clearTimeout(timer);
+  }, []);
 
   const hasAgreed = agreed.some(({ id }) => id === viewer.id);
   const mayDeny = standing !== "onlooker";
@@ -123,7 +132,13 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
         <div className="mt-1 flex flex-wrap items-center gap-2">
           <div className="flex gap-2 max-sm:w-full max-sm:*:flex-1">
             {mayApprove && (
-              <Button variant="primary" icon={Check} disabled={busy} onClick={onSingleClick("once")}>
+              <Button
+                variant="primary"
+                icon={Check}
+                className="transition-opacity"
+                disabled={busy || !armed}
+                onClick={onSingleClick("once")}
+              >
                 {isEdited ? "Approve edited" : "Approve"}
               </Button>
             )}
@@ -165,26 +180,5 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
       )}
       {mayDeny && <Shortcuts mayApprove={mayApprove} mayEdit={editing !== null} />}
     </WaitingCard>
-  );
-}
-
-/** Shown only while the card itself has the keyboard, so that it never moves a button from under a click. */
-function Shortcuts({ mayApprove, mayEdit }: { mayApprove: boolean; mayEdit: boolean }): ReactNode {
-  const shortcuts = [
-    { keys: "Ctrl/⌘ Enter", effect: "approve", offered: mayApprove },
-    { keys: "Ctrl/⌘ Backspace", effect: "deny", offered: true },
-    { keys: "E", effect: "edit", offered: mayEdit },
-    { keys: "C", effect: "comment", offered: true },
-  ];
-  return (
-    <p className="hidden flex-wrap gap-x-4 gap-y-1 text-xs text-muted group-focus-visible/card:flex">
-      {shortcuts
-        .filter(({ offered }) => offered)
-        .map(({ keys, effect }) => (
-          <span key={keys}>
-            <kbd className="rounded border bg-sunken px-1 py-px font-sans">{keys}</kbd> {effect}
-          </span>
-        ))}
-    </p>
   );
 }

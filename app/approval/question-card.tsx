@@ -1,6 +1,6 @@
 "use client";
 
-import { MessageCircleQuestion } from "lucide-react";
+import { ArrowRight, MessageCircleQuestion } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/ui/button";
 import { Checkbox, Input } from "@/app/ui/field";
@@ -61,9 +61,10 @@ export function QuestionCard({ runId, request, mayAnswer, onAnswered }: Question
               <Button
                 key={option}
                 onClick={(event) => event.detail <= 1 && send(option)}
-                className="h-auto min-h-9 justify-start py-1.5 text-left font-normal whitespace-normal wrap-anywhere pointer-coarse:h-auto pointer-coarse:min-h-11"
+                className="h-auto min-h-9 justify-between border-line bg-sunken py-1.5 shadow-none text-left font-normal whitespace-normal wrap-anywhere pointer-coarse:h-auto pointer-coarse:min-h-11"
               >
                 {option}
+                <ArrowRight aria-hidden className="text-muted" />
               </Button>
             ),
           )}

@@ -48,7 +48,7 @@ export function RememberMenu({ request, isAdmin, disabled, onDecide }: RememberM
             onSelect={() => onDecide({ decision, scope })}
             hint={request.remembers[decision]?.map((rule) => (
               <span key={`${rule.tool} ${rule.pattern}`} className="mt-0.5 block">
-                <RuleText rule={{ ...rule, scope: scope ?? rule.scope }} />
+                <RuleText rule={{ ...rule, scope: scope ?? rule.scope }} inView={request.command} />
               </span>
             ))}
           >

@@ -13,10 +13,11 @@ interface ReviewersProps {
 }
 
 export function Reviewers({ request, agreed, viewerId }: ReviewersProps): ReactNode {
-  const list = (people: Person[], type: Intl.ListFormatType): string => {
-    const names = people.slice(0, NAMES_SHOWN).map(({ id, name }) => (id === viewerId ? "you" : name));
+  const list = (people: Person[]): string => {
+    const others = people.filter(({ id }) => id !== viewerId).map(({ name }) => name);
+    const names = (others.length < people.length ? ["you", ...others] : others).slice(0, NAMES_SHOWN);
     if (people.length > NAMES_SHOWN) names.push(plural(people.length - NAMES_SHOWN, "other"));
-    return new Intl.ListFormat("en", { type }).format(names);
+    return new Intl.ListFormat("en").format(names);
   };
   const remaining = request.waiting_for.filter(({ id }) => !agreed.some((person) => person.id === id));
   const missing = request.reviewers - agreed.length;
@@ -27,12 +28,12 @@ export function Reviewers({ request, agreed, viewerId }: ReviewersProps): ReactN
       <div className="min-w-0 wrap-anywhere">
         <p className="font-medium">
           {agreed.length} of {plural(request.reviewers, request.admin_review ? "admin" : "reviewer")} agreed
-          {agreed.length > 0 && `: ${list(agreed, "conjunction")}`}
+          {agreed.length > 0 && `: ${list(agreed)}`}
         </p>
         <p className="text-muted">
           {remaining.length < missing
             ? "Too few people could review this when it was raised. An admin can give someone the role."
-            : `Waiting for ${list(remaining, remaining.length > missing ? "disjunction" : "conjunction")}.`}
+            : `Waiting for ${remaining.length > missing ? `any ${missing} of: ` : ""}${list(remaining)}.`}
         </p>
       </div>
     </div>

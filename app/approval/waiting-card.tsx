@@ -54,13 +54,13 @@ export function WaitingCard(props: WaitingCardProps): ReactNode {
       tabIndex={-1}
       data-waiting
       className={cn(
-        "group/card scroll-my-6 overflow-hidden rounded-2xl border bg-surface shadow-float outline-offset-2",
+        "group/card relative scroll-my-6 rounded-2xl border bg-surface shadow-float outline-accent pointer-fine:focus:outline-2",
         danger ? "border-danger/50" : "border-hold-line",
       )}
     >
       <div
         className={cn(
-          "flex items-start gap-2.5 px-4 py-3",
+          "flex items-start gap-2.5 rounded-t-[0.9375rem] px-4 py-3",
           danger ? "bg-danger-soft text-danger" : "bg-hold-soft text-hold",
         )}
       >

@@ -56,7 +56,7 @@ export async function colourRanges(code: string, language: string): Promise<Colo
   const shiki = await highlighter;
   if (!shiki.getLoadedLanguages().includes(lang)) await shiki.loadLanguage(grammar);
   return shiki
-    .codeToTokensBase(code, { lang, theme: "page", tokenizeMaxLineLength: 2000 })
+    .codeToTokensBase(code, { lang, theme: "page", tokenizeMaxLineLength: 2000, tokenizeTimeLimit: 3000 })
     .flat()
     .map(({ offset, content, color }) => ({ start: offset, end: offset + content.length, colour: color }));
 }

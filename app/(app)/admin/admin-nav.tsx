@@ -26,7 +26,7 @@ export function AdminNav(): ReactNode {
   const pathname = usePathname();
   return (
     <nav aria-label="Admin" className="shrink-0 border-b">
-      <div className="mx-auto flex h-13 max-w-6xl overflow-x-auto px-1.5 sm:px-5.5">
+      <div className="mx-auto flex h-12 max-w-6xl overflow-x-auto px-1.5 sm:px-5.5">
         {Object.entries(PAGES).map(([href, label]) => (
           <Link
             key={href}

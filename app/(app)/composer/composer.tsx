@@ -116,7 +116,7 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
           onPaste={onPaste}
           className="block field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-4 pt-3.5 pb-1.5 text-base outline-none placeholder:text-muted sm:text-[0.9375rem]"
         />
-        <div className="flex items-center gap-0.5 p-2 pt-1">
+        <div className="@container flex items-center gap-0.5 p-2 pt-1">
           <input
             ref={picker}
             type="file"

@@ -73,7 +73,7 @@ export function NewSession({ models, workspaces, refusedModes, startTour }: NewS
 
   return (
     <div className="m-auto flex w-full max-w-2xl flex-col gap-5 px-4 pt-8 pb-[12dvh]">
-      <div className="mb-1 text-center">
+      <div className="mb-1 text-center text-balance">
         <LogoMark className="mx-auto size-10" />
         <h1 className="mt-4 text-2xl font-semibold tracking-tight">What shall we work on?</h1>
         <p className="mt-1.5 text-muted">The agent runs commands and edits files. Anything risky waits for a person.</p>

@@ -25,7 +25,7 @@ export function TourOffer({ startAtOnce }: { startAtOnce: boolean }): ReactNode 
   }, [startAtOnce]);
 
   return (
-    <div className="flex flex-col items-center gap-2 text-center">
+    <div className="flex flex-col items-center gap-2 text-center text-balance">
       <Button icon={Play} size="sm" pending={pending} disabled={!hydrated} onClick={start}>
         Take the tour
       </Button>

@@ -37,6 +37,11 @@ export function SidebarDrawer(): ReactNode {
         <Dialog.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Dialog.Content
           aria-describedby={undefined}
+          // Focus would go to the search field, and raise a phone's keyboard.
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            if (event.target instanceof HTMLElement) event.target.focus();
+          }}
           onClick={({ target }) => target instanceof Element && target.closest("a") && setOpenOn(null)}
           className="fixed inset-y-0 left-0 z-30 w-[19rem] max-w-[86vw] shadow-float outline-none"
         >
@@ -68,7 +73,7 @@ export function Shell({ viewer, banners, children }: ShellProps): ReactNode {
         </div>
         <div className="flex min-w-0 flex-1 flex-col">
           {!hasOwnHeader && (
-            <header className="flex h-13 shrink-0 items-center gap-1 border-b px-2 md:hidden">
+            <header className="flex h-12 shrink-0 items-center gap-1 border-b px-2 md:hidden">
               <SidebarDrawer />
               <Link href="/" prefetch={false}>
                 <Logo />

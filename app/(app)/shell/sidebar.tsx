@@ -32,7 +32,7 @@ export function Sidebar({ viewer }: { viewer: Actor }): ReactNode {
   const { inbox } = useActivity();
   return (
     <nav aria-label="Main" className="flex h-full flex-col bg-sunken">
-      <div className="flex h-13 shrink-0 items-center px-4">
+      <div className="flex h-12 shrink-0 items-center px-4">
         <Logo />
       </div>
       <div className="flex flex-col gap-px px-2">

@@ -11,7 +11,7 @@ export function ContextMeter({ transcript: { context, tokens, run } }: { transcr
       title={`The context holds ${formatCount(context.tokens)} of ${formatCount(context.window)} tokens`}
       className="ml-auto flex shrink-0 items-center gap-1.5 px-1.5 text-xs text-muted tabular-nums"
     >
-      <span className="mr-1.5 max-sm:hidden">{formatCount(tokens + (run?.tokens ?? 0))} tokens used</span>
+      <span className="mr-1.5 @max-xl:hidden">{formatCount(tokens + (run?.tokens ?? 0))} tokens used</span>
       <svg aria-hidden="true" viewBox="0 0 16 16" fill="none" strokeWidth={2.5} className="size-3.5 -rotate-90">
         <circle cx={8} cy={8} r={6.5} className="stroke-line-strong" />
         <circle
@@ -24,7 +24,7 @@ export function ContextMeter({ transcript: { context, tokens, run } }: { transcr
         />
       </svg>
       <span>
-        {percent}%<span className="max-sm:sr-only"> of context</span>
+        {percent}%<span className="@max-md:sr-only"> of context</span>
       </span>
     </span>
   );

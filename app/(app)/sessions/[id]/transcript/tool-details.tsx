@@ -55,10 +55,9 @@ export function ToolDetails({ call }: { call: CallItem }): ReactNode {
       {diff ? <DiffView diff={diff} title={subjectOf(call.arguments)} /> : <Request call={call} />}
       {output && !(diff && status === "ok") && <Output text={output} />}
       <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted empty:hidden">
-        {typeof details.exit_code === "number" && <span>Exit status {details.exit_code}</span>}
         {allowedBy &&
           call.approvals.length === 0 &&
-          (allowedBy.rule ? <RuleText rule={allowedBy.rule} /> : <span>{allowedBy.reason}</span>)}
+          (allowedBy.rule ? <RuleText rule={allowedBy.rule} /> : <span>Ran without asking. {allowedBy.reason}</span>)}
         {details.output_id && <OutputLink outputId={details.output_id}>Open the whole output</OutputLink>}
       </p>
     </>

@@ -75,7 +75,12 @@ export function ToolRow({ call }: { call: CallItem }): ReactNode {
       <Icon aria-hidden />
       <span className="max-w-[55%] shrink-0 truncate">{verb}</span>
       <code className="min-w-0 flex-1 truncate text-ink">
-        <CodeText code={subjectOf(call.arguments).slice(0, SUBJECT_CHARS)} reveal />
+        <CodeText
+          code={subjectOf(call.arguments)
+            .replace(/[ \t\n]+/g, " ")
+            .slice(0, SUBJECT_CHARS)}
+          reveal
+        />
       </code>
       <Outcome call={call} />
     </>

@@ -1,0 +1,103 @@
+import { readFile } from "node:fs/promises";
+import { button, cards, composer, conversation, openRun, shell } from "./testing/chat";
+import { expect, logIn, test } from "./testing/fixtures";
+
+test("the sidebar searches, renames and deletes", async ({ member, model, allowedErrors }) => {
+  // The open session's stream may ask once more before the page has left it.
+  allowedErrors.push(/status of 404/);
+  const { page } = member;
+  model.respond(() => "Noted.");
+  await member.api.startRun("About walruses.", { title: "Other" });
+  await openRun(member);
+  const sidebar = page.getByRole("navigation", { name: "Main" });
+
+  await sidebar.getByRole("searchbox").fill("walrus");
+  await expect(sidebar.getByRole("list", { name: "Results" }).getByRole("link")).toHaveText(["Other"]);
+  await sidebar.getByRole("searchbox").clear();
+
+  await sidebar.getByRole("link", { name: "Under test" }).hover();
+  await button(sidebar, "Actions for Under test").click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await page.getByLabel("Title").fill("<b>Renamed</b>");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("<b>Renamed</b>");
+
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Delete" }).click();
+  await button(page, "Delete").click();
+  await expect(page).toHaveURL("/");
+  await expect(sidebar.getByRole("listitem")).toHaveText(["Other"]);
+});
+
+test("a shared session is live and read-only, and exports as Markdown", async ({
+  member,
+  admin,
+  model,
+  allowedErrors,
+}) => {
+  allowedErrors.push(/status of 404/);
+  model.script(shell("touch x"), "Finished.");
+  const { sessionId } = await openRun(member, "Make the file.", { title: "報告 Q3" });
+  expect((await admin.page.goto(`/sessions/${sessionId}`))?.status()).toBe(404);
+  const toggleSharing = async () => {
+    await button(member.page, "Session actions").click();
+    await member.page.getByRole("menuitem", { name: "Share" }).click();
+    await member.page.getByRole("switch").click();
+    await button(member.page, "Close").click();
+  };
+
+  await toggleSharing();
+  await expect(member.page.getByText("Shared", { exact: true })).toBeVisible();
+  await admin.page.goto("/");
+  await admin.page.getByRole("list", { name: "Shared with the team" }).getByRole("link").click();
+  await expect(cards(admin.page)).toContainText("touch x");
+  await expect(admin.page.getByRole("button", { name: /^(Approve|Deny|Stop|Send)$/ })).toHaveCount(0);
+  await button(member.page, "Approve").click();
+  await expect(conversation(admin.page)).toContainText("Finished.");
+
+  const saving = admin.page.waitForEvent("download");
+  await button(admin.page, "Session actions").click();
+  await admin.page.getByRole("menuitem", { name: "Export as Markdown" }).click();
+  const saved = await saving;
+  expect(saved.suggestedFilename()).toBe("報告 Q3.md");
+  expect(await readFile(await saved.path(), "utf8")).toMatch(
+    /Make the file\..*touch x.*Approved by Member.*Finished\./s,
+  );
+
+  await toggleSharing();
+  await expect(admin.page.getByText("no longer available")).toBeVisible();
+});
+
+test("the chosen theme outlasts a reload, and signing out forgets drafts", async ({
+  member: { page },
+  allowedErrors,
+}) => {
+  allowedErrors.push(/status of 401/);
+  await page.goto("/");
+  await composer(page).fill("A private draft");
+  await button(page, /^Member/).click();
+  await page.getByRole("menuitemradio", { name: "Dark" }).click();
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+  await expect(composer(page)).toHaveValue("A private draft");
+
+  await button(page, /^Member/).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page).toHaveURL(/\/login/);
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("private draft");
+});
+
+test("with no model and no sandbox, the first page says what to do about each", async ({ install, page }) => {
+  const bare = await install({ HOLDPOINT_SANDBOX: "off" });
+  await bare.start();
+  await logIn(page.context(), bare.url, await bare.createAccount("admin"));
+  await page.goto(bare.url);
+
+  await expect(page.getByRole("link", { name: "Connect a model" })).toHaveAttribute("href", "/admin/models");
+  await expect(button(page, "Take the tour")).toBeEnabled();
+  await expect(composer(page)).toBeDisabled();
+  await page.getByText("Commands run without a sandbox").click();
+  await expect(page.getByText("unset HOLDPOINT_SANDBOX")).toBeVisible();
+  await button(page, "Mode: Default").click();
+  await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
+});
