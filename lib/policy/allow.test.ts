@@ -72,7 +72,7 @@ test("an exact rule covers its own line and no other", () => {
 
 describe("read-only lines", () => {
   test.each(
-    lines(String.raw`
+    lines(`
       pwd; ls -R src/ | sort -r | uniq -c | head -n 5
       cat /workspace/a /srv/project/b src/../c
       cd src && cat ../README.md
@@ -102,7 +102,7 @@ describe("read-only lines", () => {
   });
 
   test.each(
-    lines(String.raw`
+    lines(`
       ./ls
       /bin/ls
       CI=1 ls

@@ -251,7 +251,7 @@ describe("path rules in commands", () => {
   ];
 
   test.each(
-    lines(String.raw`
+    lines(`
       cat < .env
       echo "$(< .env)"
       while read line; do :; done < ./api/.env
@@ -279,7 +279,7 @@ describe("path rules in commands", () => {
   )("denies %j", (command) => expect(verdictOf(command, ...rules)).toBe("deny"));
 
   test.each(
-    lines(String.raw`
+    lines(`
       cat .env.example
       cat $FILE
       echo .env >> .gitignore

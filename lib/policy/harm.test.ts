@@ -4,7 +4,7 @@ import { judgeLine, lines } from "./testing/judging";
 // These lines are only judged, never run.
 
 test.each(
-  lines(String.raw`
+  lines(`
     rm --no-preserve-root --recursive //
     rm /usr/ -R
     rm -rf /tmp/../etc/.
@@ -47,7 +47,7 @@ test.each(
 });
 
 test.each(
-  lines(String.raw`
+  lines(`
     rm -rf /tmp/build /var/tmp/x ~/.cache ./etc
     rm -rf '~'
     rm -rf "$DIR/" "/$NAME"
@@ -103,7 +103,7 @@ test.each([
 });
 
 test.each(
-  lines(String.raw`
+  lines(`
     rm -f a
     git push -u origin main
     git reset --soft HEAD~1

@@ -1,6 +1,6 @@
 import { type RuleAction, type RuleDraft, ruleDraftSchema } from "@/lib/protocol/rules";
 
-export interface Pack {
+interface Pack {
   name: string;
   title: string;
   description: string;

@@ -8,6 +8,7 @@ import { Field, Select, Textarea } from "@/app/ui/field";
 import { plural } from "@/app/ui/format";
 import { ErrorNotice } from "@/app/ui/notice";
 import { Card } from "@/app/ui/sections";
+import { useHydrated } from "@/app/ui/use-hydrated";
 import { type Mode, modeSchema } from "@/lib/protocol/common";
 import type { CheckBody, CheckResult } from "@/lib/protocol/policy";
 import type { Rule } from "@/lib/protocol/rules";
@@ -30,6 +31,7 @@ function callOf(subject: Subject, text: string): Pick<CheckBody, "tool" | "argum
 /** Judges what is typed, and again whenever the page's `rules` change. */
 export function Tester({ rules }: { rules: Rule[] }): ReactNode {
   const [subject, setSubject] = useState<Subject>("shell");
+  const hydrated = useHydrated();
   const [text, setText] = useState("");
   const [mode, setMode] = useState<Mode>("default");
   const [answer, setAnswer] = useState<{ result?: CheckResult; error?: string; rules?: Rule[] }>({});
@@ -56,6 +58,7 @@ export function Tester({ rules }: { rules: Rule[] }): ReactNode {
         <Field label="Try a call (nothing runs)" className="grow-4 basis-72">
           <Textarea
             rows={1}
+            readOnly={!hydrated}
             value={text}
             onChange={(event) => setText(event.target.value)}
             placeholder={SUBJECTS[subject].trial}

@@ -3,6 +3,7 @@
 import { Download, PackagePlus, Plus, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, buttonClass } from "@/app/ui/button";
+import { useHydrated } from "@/app/ui/use-hydrated";
 import type { RuleDraft } from "@/lib/protocol/rules";
 import { ImportDialog } from "./import-dialog";
 import { PacksDialog } from "./packs-dialog";
@@ -12,19 +13,20 @@ const DIALOGS = { add: RuleDialog, import: ImportDialog, packs: PacksDialog };
 
 export function Toolbar({ scope }: { scope: RuleDraft["scope"] }): ReactNode {
   const [open, setOpen] = useState<keyof typeof DIALOGS | null>(null);
+  const disabled = !useHydrated();
   const OpenDialog = open && DIALOGS[open];
   return (
     <>
-      <Button icon={PackagePlus} onClick={() => setOpen("packs")}>
+      <Button icon={PackagePlus} disabled={disabled} onClick={() => setOpen("packs")}>
         Starter packs
       </Button>
-      <Button icon={Upload} onClick={() => setOpen("import")}>
+      <Button icon={Upload} disabled={disabled} onClick={() => setOpen("import")}>
         Import
       </Button>
       <a href={`/v1/rules/export?scope=${scope}`} download className={buttonClass()}>
         <Download aria-hidden /> Export
       </a>
-      <Button variant="primary" icon={Plus} onClick={() => setOpen("add")}>
+      <Button variant="primary" icon={Plus} disabled={disabled} onClick={() => setOpen("add")}>
         Add rule
       </Button>
       {OpenDialog && <OpenDialog scope={scope} onClose={() => setOpen(null)} />}

@@ -6,7 +6,7 @@ import { type Entry, entriesOf, fieldName } from "./entries";
 
 const MAX_RULES_IN_FILE = 5000;
 
-export interface RuleFile {
+interface RuleFile {
   rules: { line: number; rule: RuleDraft }[];
   problems: LineProblem[];
   /** Columns or keys that mean nothing here, which may be misspelt. */

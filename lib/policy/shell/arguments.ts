@@ -1,7 +1,7 @@
 import { boundedCache } from "@/lib/policy/bounded-cache";
 import type { Word } from "./words";
 
-export interface Option {
+interface Option {
   name: string;
   value?: Word;
 }

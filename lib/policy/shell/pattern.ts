@@ -25,7 +25,7 @@ export interface CommandPattern {
   written: Command;
 }
 
-export interface ShellPattern {
+interface ShellPattern {
   /** Empty when the pattern is more than commands' words, and so matches only a line that is written the same. */
   commands: CommandPattern[];
   isReadable: boolean;
