@@ -1,10 +1,9 @@
-import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass } from "@/app/ui/button";
 import { cn } from "@/app/ui/cn";
 import type { Artifact } from "@/lib/protocol/events";
 import { formatBytes } from "@/lib/protocol/files";
 import { kindOfFile, typeLabel } from "./file-kinds";
+import { DownloadIcon } from "./panel-parts";
 
 interface ArtifactCardProps {
   artifact: Artifact;
@@ -38,15 +37,7 @@ export function ArtifactCard({ artifact, onOpen, versions = 1, className }: Arti
           <span className="block text-xs text-muted">{facts.filter(Boolean).join(" · ")}</span>
         </span>
       </button>
-      <a
-        href={url}
-        download
-        aria-label={`Download ${filename}`}
-        title="Download"
-        className={buttonClass({ variant: "ghost", className: "aspect-square px-0" })}
-      >
-        <Download aria-hidden />
-      </a>
+      <DownloadIcon href={url} filename={filename} />
     </div>
   );
 }

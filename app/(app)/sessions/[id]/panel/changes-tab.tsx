@@ -8,6 +8,8 @@ import { Waiting } from "./panel-parts";
 import { TurnChangesView } from "./turn-changes";
 import { useLoaded } from "./use-loaded";
 
+const DAY_AND_TIME = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
+
 interface ChangesTabProps {
   sessionId: string;
   runId: string | undefined;
@@ -34,7 +36,7 @@ export function ChangesTab({ sessionId, runId, onPick, canChange }: ChangesTabPr
       <Select aria-label="Turn" value={shown} onChange={(event) => onPick(event.target.value)} className="flex-1">
         {turns.map(({ run_id, count, created_at }) => (
           <option key={run_id} value={run_id}>
-            {new Date(created_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })} ·{" "}
+            {new Date(created_at).toLocaleString(undefined, DAY_AND_TIME)} ·{" "}
             {count > 0 ? plural(count, "file") : "not tracked"}
           </option>
         ))}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { IconButton } from "@/app/ui/button";
 import { formatBytes } from "@/lib/protocol/files";
 import { kindOfFile, typeLabel } from "./file-kinds";
-import { DownloadLink, Toolbar } from "./panel-parts";
+import { DownloadIcon, Toolbar } from "./panel-parts";
 import { Preview, type PreviewedFile } from "./preview";
 
 interface FileViewProps {
@@ -22,7 +22,7 @@ export function FileView({ file, backLabel, onBack, children }: FileViewProps): 
     <>
       <Toolbar>
         <IconButton icon={ArrowLeft} label={backLabel} size="sm" onClick={onBack} />
-        <div className="min-w-0 flex-1 basis-28">
+        <div className="min-w-0 flex-1">
           <h2 title={file.name} className="truncate font-medium">
             {file.name}
           </h2>
@@ -39,7 +39,7 @@ export function FileView({ file, backLabel, onBack, children }: FileViewProps): 
             onClick={() => setShowsSource(!showsSource)}
           />
         )}
-        <DownloadLink href={file.url}>Download</DownloadLink>
+        <DownloadIcon href={file.url} filename={file.name} size="sm" />
       </Toolbar>
       <Preview key={file.url} file={file} as={hasSource && showsSource ? "text" : preview} />
     </>

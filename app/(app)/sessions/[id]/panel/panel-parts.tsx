@@ -58,3 +58,17 @@ export function DownloadLink({ href, children }: { href: string; children: React
     </a>
   );
 }
+
+export function DownloadIcon({ href, filename, size }: { href: string; filename: string; size?: "sm" }): ReactNode {
+  return (
+    <a
+      href={href}
+      download
+      aria-label={`Download ${filename}`}
+      title="Download"
+      className={buttonClass({ variant: "ghost", size, className: "aspect-square px-0" })}
+    >
+      <Download aria-hidden />
+    </a>
+  );
+}
