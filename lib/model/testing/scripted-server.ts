@@ -45,6 +45,8 @@ export class ScriptedServer {
   served: object[] = [{ id: "scripted" }];
   /** When set, a request with any other key gets a 401. */
   requiredKey: string | null = null;
+  /** When false, no request is refused for its shape. `reset` leaves it alone. */
+  strict = true;
 
   #queue: (Turn | Responder)[] = [];
   #responder = exhausted;
@@ -129,7 +131,7 @@ export class ScriptedServer {
   }
 
   #turnFor(request: RecordedRequest): Turn | Promise<Turn> {
-    const objection = objectionTo(request);
+    const objection = this.strict && objectionTo(request);
     if (objection) {
       this.refusals.push(objection);
       return { status: 400, error: `Invalid request: ${objection}.` };
