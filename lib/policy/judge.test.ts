@@ -16,7 +16,7 @@ test("a verdict names its rule, its note and the part at issue", () => {
   expect(judgeLine("make && git push", [deny])).toEqual({
     verdict: "deny",
     source: "rule",
-    reason: "Denied by the team deny rule “git push”. Note: Open a pull request.",
+    reason: "Denied by the team rule “git push”. Note: Open a pull request.",
     rule: deny,
     suggestedPrefix: null,
     patternKey: null,

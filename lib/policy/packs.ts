@@ -62,7 +62,7 @@ export const PACKS: Pack[] = [
   {
     name: "cloud-deletes",
     title: "Cloud and cluster deletes",
-    description: "Asks before anything is deleted in Kubernetes, Terraform, AWS, Google Cloud or Azure.",
+    description: "Asks before the usual delete commands of Kubernetes, Terraform, AWS, Google Cloud and Azure.",
     rules: each("ask", "shell", "This deletes live infrastructure.", [
       "kubectl delete",
       "kubectl drain",

@@ -19,9 +19,9 @@ export function readable(text: string): string {
 
 const OWNERS = { team: "team", user: "personal", session: "session" } as const;
 
-function named(rule: PolicyRule): string {
+function named(rule: PolicyRule, kind = "rule"): string {
   const subject = rule.tool === "shell" ? rule.pattern : `${rule.tool} ${rule.pattern}`;
-  return `the ${OWNERS[rule.scope]} ${rule.action} rule ${quoted(subject)}`;
+  return `the ${OWNERS[rule.scope]} ${kind} ${quoted(subject)}`;
 }
 
 function noted(sentence: string, { note }: PolicyRule): string {
@@ -33,9 +33,12 @@ export const reasons = {
   hardline: ({ text, hardline }: Part): string =>
     `${quoted(text)} ${hardline}. No rule, mode or person can allow that.`,
   denied: (rule: PolicyRule): string => noted(`Denied by ${named(rule)}.`, rule),
-  asked: (rule: PolicyRule): string => noted(`It matches ${named(rule)}.`, rule),
+  asked: (rule: PolicyRule): string => noted(`It matches ${named(rule, "ask rule")}.`, rule),
   suspected: (rule: PolicyRule): string =>
-    noted(`Part of the line cannot be known before it runs, and might match ${named(rule)}.`, rule),
+    noted(
+      `Part of the line cannot be known before it runs, and might match ${named(rule, `${rule.action} rule`)}.`,
+      rule,
+    ),
   allowed: (rule: PolicyRule): string => noted(`Allowed by ${named(rule)}.`, rule),
   dangerous: ({ description }: Danger): string => `${description}, so only a rule that spells it out can allow it.`,
   uncovered: (subject: string, others: number): string =>

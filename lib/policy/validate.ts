@@ -1,4 +1,4 @@
-import type { RuleDraft } from "@/lib/protocol/rules";
+import { type RuleDraft, summaryOf } from "@/lib/protocol/rules";
 import { SUBJECT_KEYS } from "./describe";
 import { examine } from "./examine";
 import { canonicalHost } from "./host-pattern";
@@ -19,17 +19,9 @@ const MEANT = new Map([
   ["webfetch", "network"],
 ]);
 
-export function asPolicyRule({
-  action,
-  tool,
-  pattern,
-  exact,
-  scope,
-  note,
-  reviewers,
-  expires_at,
-}: RuleDraft): PolicyRule {
-  return { action, tool, pattern, exact, scope, note, reviewers, expiresAt: expires_at ? new Date(expires_at) : null };
+export function asPolicyRule(draft: RuleDraft): PolicyRule {
+  const expiresAt = draft.expires_at ? new Date(draft.expires_at) : null;
+  return { ...summaryOf(draft), reviewers: draft.reviewers, expiresAt };
 }
 
 /** Why a rule would not do what it seems to say, starting with the field at fault; null for a sound rule. */

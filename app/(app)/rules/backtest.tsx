@@ -52,7 +52,7 @@ export function Backtest({ draft, replaces }: { draft: RuleDraft; replaces?: str
           {result.changed.map((call) => (
             <li key={call.call_id} className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
               <ActionBadge action={call.from} />
-              <ArrowRight role="img" aria-label="becomes" className="size-3 shrink-0 text-muted" />
+              <ArrowRight role="img" aria-label="becomes" className="size-3 shrink-0 translate-y-0.5 text-muted" />
               <ActionBadge action={call.to} />
               <span className="min-w-0 flex-1 basis-48">
                 <InlineCode>{shortened(call.command)}</InlineCode>

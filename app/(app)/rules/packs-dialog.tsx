@@ -16,8 +16,9 @@ import { RuleText } from "./rule-text";
 export function PacksDialog({ scope, onClose }: { scope: RuleDraft["scope"]; onClose(): void }): ReactNode {
   const [list, setList] = useState<PackList | null>(null);
   const { run, pending, error } = useAction();
+  const { run: runQuietly, error: loadError } = useAction({ refresh: false });
   const load = useCallback(async () => setList(await api("GET", `/v1/rules/packs?scope=${scope}`)), [scope]);
-  useEffect(() => void run(load), [run, load]);
+  useEffect(() => void runQuietly(load), [runQuietly, load]);
   const add = (name: string): Promise<boolean> => run(() => api("POST", "/v1/rules/packs", { name, scope }).then(load));
 
   return (
@@ -27,8 +28,8 @@ export function PacksDialog({ scope, onClose }: { scope: RuleDraft["scope"]; onC
       wide
       onClose={onClose}
     >
-      <ErrorNotice error={error} />
-      {!list && !error && <Spinner className="mx-auto my-10" />}
+      <ErrorNotice error={error ?? loadError} />
+      {!list && !loadError && <Spinner className="mx-auto my-10" />}
       {list?.packs.map((pack) => (
         <section key={pack.name} aria-label={pack.title} className="rounded-xl border p-4">
           <div className="flex items-start justify-between gap-4">

@@ -26,7 +26,13 @@ export function Toolbar({ scope }: { scope: RuleDraft["scope"] }): ReactNode {
       <a href={`/v1/rules/export?scope=${scope}`} download className={buttonClass()}>
         <Download aria-hidden /> Export
       </a>
-      <Button variant="primary" icon={Plus} disabled={disabled} onClick={() => setOpen("add")}>
+      <Button
+        variant="primary"
+        className="max-sm:order-first max-sm:w-full"
+        icon={Plus}
+        disabled={disabled}
+        onClick={() => setOpen("add")}
+      >
         Add rule
       </Button>
       {OpenDialog && <OpenDialog scope={scope} onClose={() => setOpen(null)} />}
