@@ -22,7 +22,7 @@ export default async function SetupPage({
         {typeof code === "string" && (await isSetupCode(code)) ? (
           <input type="hidden" name="code" value={code} />
         ) : (
-          <Field label="Set-up code" hint="It ends the link that Holdpoint printed in the terminal when it started.">
+          <Field label="Set-up code" hint="The part after “code=” in the link that Holdpoint printed when it started.">
             <Input name="code" autoComplete="off" spellCheck={false} required className="font-mono" />
           </Field>
         )}

@@ -29,7 +29,7 @@ export const ENTRY_COLUMNS: Column<AuditEntry>[] = [
   { header: "When", className: "text-muted tabular-nums", cell: ({ at }) => <Time value={at} exact /> },
   {
     header: "Who",
-    className: "min-w-28",
+    className: "min-w-36",
     cell: ({ actor }) => actor?.name ?? <span className="text-muted">Server</span>,
   },
   {

@@ -29,18 +29,8 @@ export function EntryDetails({ seq }: { seq: number }): ReactNode {
       {(entry || error) && (
         <Dialog title={`Entry ${seq}`} wide onClose={close}>
           <ErrorNotice error={error} />
-          {entry?.command && (
-            <CodeBlock title={entry.tool ?? "Command"} code={entry.command} reveal className="max-h-60" />
-          )}
-          {entry && (
-            <CodeBlock
-              title="As stored"
-              language="json"
-              code={JSON.stringify(entry, null, 2)}
-              reveal
-              className="max-h-[55dvh]"
-            />
-          )}
+          {entry?.command && <CodeBlock title={entry.tool ?? "Command"} code={entry.command} reveal />}
+          {entry && <CodeBlock title="As stored" language="json" code={JSON.stringify(entry, null, 2)} reveal />}
           {entry?.session_id && (
             <DialogActions>
               <Link href={`/admin/audit?session_id=${entry.session_id}`} className={buttonClass()} onClick={close}>

@@ -39,7 +39,7 @@ export default async function AuditPage({
   return (
     <Page
       title="Audit log"
-      description="Every verdict, decision and change, in a chain that shows if an entry was altered or removed."
+      description="Every verdict, decision and change, chained so that tampering shows."
       actions={
         <>
           <a href={`/v1/audit/export?${query({ format: "csv" })}`} className={buttonClass()}>

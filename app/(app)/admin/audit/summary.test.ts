@@ -15,3 +15,11 @@ test("a change shows both values and no ids", () => {
 test("a verdict's reason stands for its details", () => {
   expect(summaryOf({ details: { source: "rule", reason: "A team rule denies it." } })).toBe("A team rule denies it.");
 });
+
+test("an edited rule shows only what changed", () => {
+  const before = { scope: "team", action: "deny", pattern: "deploy", enabled: true };
+  expect(summaryOf({ details: { rule: before } })).toBe("team deny rule");
+  expect(summaryOf({ details: { rule: { ...before, enabled: false }, before } })).toBe(
+    "team deny rule · enabled: true → false",
+  );
+});

@@ -1,6 +1,10 @@
+import { z } from "zod";
 import type { AuditEntry } from "@/lib/protocol/audit";
 
 const SHORT_LENGTH = 240;
+
+const ruleState = z.looseObject({ scope: z.string(), action: z.string() });
+type RuleState = z.infer<typeof ruleState>;
 
 export function shortened(text: string): string {
   return text.length > SHORT_LENGTH ? `${text.slice(0, SHORT_LENGTH).toWellFormed()}…` : text;
@@ -14,12 +18,23 @@ export function actionLabel(action: string): string {
 /** An entry's details in one line, without the ids that mean nothing to a reader. */
 export function summaryOf({ details }: Pick<AuditEntry, "details">): string {
   if (typeof details?.reason === "string") return details.reason;
+  const rule = ruleState.safeParse(details?.rule).data;
+  if (rule) return ruleSummary(rule, ruleState.safeParse(details?.before).data);
   return phrases(details ?? {}).join(" · ");
+}
+
+/** The row already shows a rule's tool and pattern. */
+function ruleSummary(rule: RuleState, before: RuleState = rule): string {
+  const changes = Object.entries(rule)
+    .filter(([key, value]) => value !== before[key])
+    .map(([key, to]) => [key, { from: before[key] ?? null, to }]);
+  return [`${rule.scope} ${rule.action} rule`, ...phrases(Object.fromEntries(changes))].join(" · ");
 }
 
 function phrases(fields: object): string[] {
   return Object.entries(fields).flatMap(([key, value]: [string, unknown]) => {
-    if (/(^|_)ids?$/.test(key) || value === null || value === "") return [];
+    const isEmpty = value === "" || (Array.isArray(value) && value.length === 0);
+    if (/(^|_)ids?$/.test(key) || value === null || isEmpty) return [];
     const label = key.replaceAll("_", " ");
     if (typeof value !== "object" || Array.isArray(value)) return `${label}: ${shown(value)}`;
     if (!("to" in value)) return phrases(value);

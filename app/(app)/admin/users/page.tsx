@@ -33,11 +33,7 @@ export default async function UsersPage({
   ]);
 
   return (
-    <Page
-      title="Users"
-      description="Everyone who can sign in. Their sessions stay private, from admins too."
-      actions={<AddPeople />}
-    >
+    <Page title="Users" description="Who can sign in, and what each may do." actions={<AddPeople />}>
       {invitations.length > 0 && <Invitations invitations={invitations} />}
       <Section
         title="People"
