@@ -6,7 +6,7 @@ const WORD_MS = 12;
 const HEADLINES = ["Hello, team", "Measure twice, cut once", "Nothing runs until we say so"] as const;
 const NEXT =
   "For real work, start a new session with a real model. If there is none yet, an admin can " +
-  "[connect one](/admin/models). Any message here starts the tour again.";
+  "connect one under **Admin**, **Models**. Any message here starts the tour again.";
 
 /** The tour's next turn. It keeps no state: the last call and its result say how far it has come. */
 export function tourAnswer({ tools, messages }: ScriptedRequest): Answer {
@@ -53,7 +53,7 @@ function close(result: string): Answer {
     return say(`The poster could not be attached; the result above says why.\n\n${NEXT}`);
   return say(
     "There is your poster: open it or download it. That is the whole loop. The agent asks, a person decides, and " +
-      `the decision goes in the audit log. [Rules](/rules) can settle the routine ones in advance.\n\n${NEXT}`,
+      `the decision goes in the audit log. **Rules** can settle the routine ones in advance.\n\n${NEXT}`,
   );
 }
 
