@@ -1,7 +1,7 @@
 import { log } from "@/lib/base/log";
 import { db, type Queryable } from "./client";
 
-/** Batched writes go out in this order. The audit log is last because every writer queues on its head. */
+/** Batched writes go out in one round trip, in this order. The audit log is last because every writer queues on its head. */
 const STAGES = ["events", "webhooks", "notifications", "audit"] as const;
 type Stage = (typeof STAGES)[number];
 
@@ -21,7 +21,7 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   const committed = await db().transaction(async (connection) => {
     const tx: Tx = Object.assign(connection, { batches: new Map(), afterCommit });
     const result = await work(tx);
-    for (const stage of STAGES) await tx.batches.get(stage)?.write();
+    await Promise.all(STAGES.map((stage) => tx.batches.get(stage)?.write()));
     return result;
   });
   for (const task of afterCommit) task().catch((error: unknown) => log().warn({ error }, "bookkeeping failed"));

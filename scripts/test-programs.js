@@ -11,7 +11,6 @@ export async function provideTestPrograms() {
     ...(runs("bwrap", "--version") ? [] : ["bubblewrap"]),
     ...(runs("git", "--version") ? [] : ["git"]),
     ...(runs("curl", "--version") ? [] : ["curl"]),
-    ...(runs("jq", "--version") ? [] : ["jq"]),
     ...(runs("ps", "-A") ? [] : ["procps"]),
   ]);
   return { browser: await browserProblem(), sandbox: sandboxProblem() };

@@ -1,6 +1,7 @@
 import { and, eq, gt, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
 import { db, type Queryable } from "@/db/client";
 import { storable } from "@/db/columns";
+import { prebuilt } from "@/db/prebuilt";
 import { rules } from "@/db/schema/rules";
 import type { Tx } from "@/db/transaction";
 import type { PolicyRule } from "@/lib/policy/types";
@@ -25,21 +26,25 @@ export const policyColumns = {
 };
 
 export function isInForce(): SQL | undefined {
-  return and(eq(rules.enabled, true), or(isNull(rules.expiresAt), gt(rules.expiresAt, new Date())));
+  return and(eq(rules.enabled, true), or(isNull(rules.expiresAt), gt(rules.expiresAt, sql`clock_timestamp()`)));
 }
+
+const readRulesInForce = prebuilt((q) => {
+  const personal = and(eq(rules.ownerId, sql.placeholder("userId")), isNull(rules.sessionId));
+  const ofSession = eq(rules.sessionId, sql.placeholder("sessionId"));
+  return q
+    .select(policyColumns)
+    .from(rules)
+    .where(and(isInForce(), or(isNull(rules.ownerId), personal, ofSession)))
+    .orderBy(rules.createdAt, rules.id);
+});
 
 /** Read afresh for every verdict, so that a change holds at once in every process. */
 export function rulesInForce(
   q: Queryable,
   { userId, sessionId }: { userId: string; sessionId: string | null },
 ): Promise<PolicyRule[]> {
-  const personal = and(eq(rules.ownerId, userId), isNull(rules.sessionId));
-  const ofSession = sessionId ? eq(rules.sessionId, sessionId) : undefined;
-  return q
-    .select(policyColumns)
-    .from(rules)
-    .where(and(isInForce(), or(isNull(rules.ownerId), personal, ofSession)))
-    .orderBy(rules.createdAt, rules.id);
+  return readRulesInForce(q, { userId, sessionId });
 }
 
 /** Saves the rules that a decision remembers, but for those already in force for good. */

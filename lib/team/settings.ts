@@ -1,12 +1,15 @@
 import { onlyRow, type Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { settings } from "@/db/schema/settings";
 import type { Tx } from "@/db/transaction";
 import type { Person } from "@/lib/protocol/common";
 import { DEFAULT_SETTINGS, type Settings } from "@/lib/protocol/settings";
 import { audit, changesBetween } from "./audit";
 
+const readRow = prebuilt((q) => q.select().from(settings));
+
 export async function readSettings(q: Queryable): Promise<Settings> {
-  const [row] = await q.select().from(settings);
+  const [row] = await readRow(q);
   return { ...DEFAULT_SETTINGS, ...row?.chosen };
 }
 

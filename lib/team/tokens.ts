@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { db, onlyRow, type Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { tokens, users } from "@/db/schema/accounts";
 import { config } from "@/lib/base/config";
 import type { Actor } from "@/lib/protocol/common";
@@ -27,15 +28,19 @@ export async function issueToken(
   return { ...row, token };
 }
 
+const readToken = prebuilt((q) =>
+  q
+    .select({ actor: actorColumns, id: tokens.id, lastUsedAt: tokens.lastUsedAt })
+    .from(tokens)
+    .innerJoin(users, eq(users.id, tokens.userId))
+    .where(and(eq(tokens.hash, sql.placeholder("hash")), eq(users.disabled, false))),
+);
+
 export async function actorOfToken(token: string): Promise<Actor | null> {
   const apiKey = config().HOLDPOINT_API_KEY;
   if (apiKey && sameSecret(token, apiKey)) return builtInAdmin();
 
-  const [found] = await db()
-    .select({ actor: actorColumns, id: tokens.id, lastUsedAt: tokens.lastUsedAt })
-    .from(tokens)
-    .innerJoin(users, eq(users.id, tokens.userId))
-    .where(and(eq(tokens.hash, sha256(token)), eq(users.disabled, false)));
+  const [found] = await readToken(db(), { hash: sha256(token) });
   if (!found || (found.actor.id === BUILT_IN_ADMIN.id && !apiKey)) return null;
   if (Date.now() - (found.lastUsedAt?.getTime() ?? 0) > LAST_USED_STEP_MS) {
     await db().update(tokens).set({ lastUsedAt: new Date() }).where(eq(tokens.id, found.id));
