@@ -54,6 +54,7 @@ test("nor has a session with every kind of row, or its menus", async ({ member, 
   await openRun(member);
   await expect(cards(page)).toHaveCount(2);
   await expect(cards(page).locator("mark[style]").first()).toBeVisible();
+  await expect(button(page, "Approve").last()).toHaveCSS("opacity", "1");
   for (const summary of await page.locator("summary").all()) await summary.click();
   await expectAccessible(page);
 

@@ -141,12 +141,16 @@ test("Stop cancels the card, nothing runs, and the session goes on", async ({ me
   expect(await workspaceFile(member, sessionId, "never")).toBeNull();
 });
 
-test("a question takes an option, or several with a free answer", async ({ member, model }) => {
+test("a question takes an option, several with a free answer, or a reply in the composer", async ({
+  member,
+  model,
+}) => {
   const { page } = member;
   const ask = (args: object) => ({ calls: [{ name: "question", arguments: args }] });
   model.script(
     ask({ question: "Which format?", options: ["CSV", "PDF"] }),
     ask({ question: "Which regions?", options: ["North", "South"], multiple: true }),
+    ask({ question: "Which year?" }),
     "Finished.",
   );
   await openRun(member);
@@ -155,9 +159,11 @@ test("a question takes an option, or several with a free answer", async ({ membe
   await page.getByLabel("South").check();
   await page.getByLabel("Your answer").fill("Overseas");
   await button(page, "Answer").click();
+  await expect(page.getByRole("heading", { name: "Which year?" })).toBeVisible();
+  await send(page, "Last year");
 
-  const { results } = await model.request(2);
-  expect(results).toEqual([expect.stringContaining("PDF"), expect.stringMatching(/South.*Overseas/s)]);
+  const { results } = await model.request(3);
+  expect(results).toEqual([/PDF/, /South.*Overseas/s, /Last year/].map((answer) => expect.stringMatching(answer)));
   await expect(conversation(page)).toContainText("South, Overseas");
 });
 

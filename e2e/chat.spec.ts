@@ -19,6 +19,8 @@ test("from the empty page to an approved command and a downloaded file", async (
   expect(await readFile(await (await saving).path(), "utf8")).toBe(REPORT);
   await expect(listed).toHaveText("The quarterly report");
   await expect(page).toHaveTitle("The quarterly report · Holdpoint");
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await expect(page).toHaveTitle("Inbox · Holdpoint");
 });
 
 test("the tour is labelled as scripted and ends with a file", async ({ member: { page }, model }) => {

@@ -9,7 +9,7 @@ export function Shortcuts({ mayApprove, mayEdit }: { mayApprove: boolean; mayEdi
     { keys: "C", effect: "comment", offered: true },
   ];
   return (
-    <p className="absolute -bottom-3.5 left-1/2 z-10 hidden -translate-x-1/2 gap-3 rounded-full border border-accent bg-surface px-3 py-1 text-xs whitespace-nowrap text-muted sm:pointer-fine:group-focus/card:flex">
+    <p className="pointer-events-none absolute -bottom-3.5 left-1/2 z-10 hidden -translate-x-1/2 gap-3 rounded-full border border-accent bg-surface px-3 py-1 text-xs whitespace-nowrap text-muted sm:pointer-fine:group-focus/card:flex">
       {shortcuts
         .filter(({ offered }) => offered)
         .map(({ keys, effect }) => (

@@ -85,6 +85,10 @@ export function waitsForPerson(item: Item): item is CallItem {
   return item.kind === "call" && [...item.approvals, item.question].some((gate) => gate && !gate.outcome);
 }
 
+export function openQuestion(items: Item[]): QuestionRequest | undefined {
+  return items.filter(waitsForPerson).find(({ question }) => question)?.question?.request;
+}
+
 export function startsTurn(item: Item): item is UserItem {
   return item.kind === "user" && !item.steering;
 }

@@ -23,7 +23,10 @@ export function Picker({ name, value, icon, className, children }: PickerProps):
       size="sm"
       icon={icon}
       aria-label={`${name}: ${value}`}
-      className={cn("min-w-0 shrink px-2 @max-sm:px-1.5 @max-sm:[&_svg]:hidden", className)}
+      className={cn(
+        "min-w-0 shrink px-2 @max-sm:mr-0.5 @max-sm:bg-sunken @max-sm:px-1.5 @max-sm:[&_svg]:hidden",
+        className,
+      )}
     >
       <span className="truncate">{value}</span>
       <ChevronDown aria-hidden className="-ml-0.5" />

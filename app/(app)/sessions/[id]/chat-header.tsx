@@ -41,6 +41,7 @@ export function ChatHeader({ session, transcript, panelOpen, onClosePanel }: Cha
 
   return (
     <>
+      <title>{`${titleOf(session)} · Holdpoint`}</title>
       <header className="flex h-12 shrink-0 items-center gap-1 border-b px-2 md:pl-5">
         <SidebarDrawer />
         <h1 className="truncate font-medium">{titleOf(session)}</h1>

@@ -1,37 +1,25 @@
 import type { Metadata } from "next";
 import { notFound } from "next/navigation";
-import { cache, type ReactNode } from "react";
-import { titleOf } from "@/app/(app)/shell/session-pages";
+import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
 import { idSchema } from "@/lib/protocol/common";
 import { isAppError } from "@/lib/protocol/errors";
-import type { Session } from "@/lib/protocol/sessions";
 import { listModels } from "@/lib/services/models";
 import { serverInfo } from "@/lib/services/server-info";
 import { getSession } from "@/lib/services/sessions";
 import { latestTranscript } from "@/lib/services/transcripts";
 import { Chat } from "./chat";
 
-interface Props {
-  params: Promise<{ id: string }>;
-}
+// The chat renders the title itself, because a session is named while its page is open.
+export const metadata: Metadata = { title: { absolute: "" } };
 
-const findSession = cache(async (id: string): Promise<Session> => {
-  const actor = await currentActor();
+export default async function SessionPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const [actor, { id }] = await Promise.all([currentActor(), params]);
   if (!idSchema.safeParse(id).success) notFound();
-  return getSession(actor, id).catch((error) => {
+  const session = await getSession(actor, id).catch((error) => {
     if (isAppError(error) && error.code === "not_found") notFound();
     throw error;
   });
-});
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: titleOf(await findSession((await params).id)) };
-}
-
-export default async function SessionPage({ params }: Props): Promise<ReactNode> {
-  const actor = await currentActor();
-  const session = await findSession((await params).id);
   const [transcript, models, { refusedModes }] = await Promise.all([
     latestTranscript(actor, session.id),
     listModels(actor),

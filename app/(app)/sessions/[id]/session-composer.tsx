@@ -10,7 +10,7 @@ import { effortSchema } from "@/lib/protocol/common";
 import type { Model } from "@/lib/protocol/models";
 import type { Session } from "@/lib/protocol/sessions";
 import type { Transcript } from "@/lib/protocol/transcript";
-import { waitsForPerson } from "@/lib/protocol/transcript-items";
+import { openQuestion, waitsForPerson } from "@/lib/protocol/transcript-items";
 import { ContextMeter } from "./context-meter";
 import { useSend } from "./use-send";
 import { useSessionChanges } from "./use-session-changes";
@@ -43,6 +43,7 @@ export function SessionComposer({ session, transcript, models, refusedModes }: S
   const stopping = useAction({ refresh: false });
   const runId = transcript.run?.id;
   const stop = runId ? () => void stopping.run(() => api("POST", `/v1/runs/${runId}/stop`)) : undefined;
+  const duringRun = openQuestion(transcript.items) ? "Answer the question" : "Steer the agent";
 
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.isComposing || event.repeat || !(event.target instanceof Element)) return;
@@ -64,7 +65,7 @@ export function SessionComposer({ session, transcript, models, refusedModes }: S
   return (
     <>
       <ErrorNotice error={error ?? (runId && stopping.error)} />
-      <Composer draftKey={session.id} placeholder={runId ? "Steer the agent" : "Reply"} onSend={send} onStop={stop}>
+      <Composer draftKey={session.id} placeholder={runId ? duringRun : "Reply"} onSend={send} onStop={stop}>
         <ModePicker mode={session.mode} refused={refusedModes} onChange={(mode) => change({ mode })} />
         <ModelPicker model={session.model} models={models} onChange={(model) => change({ model })}>
           {models.length > 0 && <MenuSeparator />}

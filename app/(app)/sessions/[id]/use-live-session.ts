@@ -1,7 +1,6 @@
 import { useRouter } from "next/navigation";
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { useActivity } from "@/app/(app)/shell/activity";
-import { titleOf } from "@/app/(app)/shell/session-pages";
 import { type Connection, useStream } from "@/app/live/use-stream";
 import { api } from "@/app/ui/api";
 import type { SessionEvent } from "@/lib/protocol/events";
@@ -50,10 +49,6 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
   // The owner's list also knows of changes that leave no event; someone reading a shared session has only the events.
   const listed = useActivity().sessions.find((other) => other.id === id);
   const session = listed ?? { ...initialSession, ...changes };
-  const title = titleOf(session);
-  useEffect(() => {
-    document.title = `${title} · Holdpoint`;
-  }, [title]);
 
   const firstEventId = transcript.items[0]?.eventId ?? transcript.lastEventId;
   const fetchEarlier = useCallback(async () => {
