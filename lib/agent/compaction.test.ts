@@ -86,3 +86,12 @@ test.each([
   expect((await (await app.member.ask("Small.", { session: id })).end()).type).toBe("run.completed");
   expect(textOf(app.model.requests.at(-1)).length).toBeLessThan(1000);
 });
+
+test("steering sent before a compaction by hand has begun is answered after it", async () => {
+  const id = await converse(2, 100);
+  await app.stopWorker();
+  const { run_id } = await app.member.post(`/v1/sessions/${id}/compact`);
+  await app.member.post(`/v1/runs/${run_id}/input`, { input: "Steered." });
+  await app.startWorker();
+  expect((await (await app.member.follow(run_id, id)).end()).data.output).toContain("Answer to Steered.");
+});

@@ -5,6 +5,7 @@ import { log } from "@/lib/base/log";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { keepUndoPoint } from "@/lib/files/undo-points";
 import type { Workspace } from "@/lib/files/workspace";
+import { circumstancesOf, judgeInWorkspace } from "@/lib/gate/policy-context";
 import { isAppError } from "@/lib/protocol/errors";
 import { summaryOf } from "@/lib/protocol/rules";
 import { type CallResult, type CallRow, finishCall, updateCall } from "@/lib/runs/calls";
@@ -27,7 +28,7 @@ export interface StartedCall extends ClearedCall {
 
 const FILE_CHANGING_TOOLS = ["shell", "write", "edit"];
 const NETWORK_USING_TOOLS = ["shell", "webfetch"];
-const STALE_CHECK_MS = 1000;
+const STALE_CHECK_MS = 250;
 const MOST_HOSTS_OFFERED = 5;
 
 const CANCEL_NOTES: Record<CancelReason, string> = {
@@ -65,17 +66,26 @@ export async function executeCall(turn: Turn, snapshot: Snapshot, started: Start
 
 async function runTool(turn: Turn, snapshot: Snapshot, started: StartedCall): Promise<ToolResult> {
   const { call, tool, args, verdict } = started;
-  await prepareWorkspace(snapshot.workspace, turn.cancel.signal);
+  await untilAnswered(() => prepareWorkspace(snapshot.workspace, turn.cancel.signal));
   if (snapshot.settings.undo_points && FILE_CHANGING_TOOLS.includes(call.name) && !verdict.readOnly) {
     await keepUndoPoint(snapshot.workspace, call.runId, turn.cancel.signal);
   }
   const context = await contextFor(turn, snapshot, started);
-  // This process may have been frozen since it marked the call, and the run stopped or taken over meanwhile.
-  if (performance.now() - started.checkedAt > STALE_CHECK_MS) {
-    if (await withLease(turn.lease, async ({ run }) => run.stoppedBy)) turn.cancel.cancel("user");
-  }
+  if (performance.now() - started.checkedAt > STALE_CHECK_MS) await checkAgain(turn, call);
   turn.cancel.signal.throwIfAborted();
   return withoutSecrets(snapshot.workspace, await tool.run(args, context));
+}
+
+/** After a slow undo point or a frozen process, the run may have been stopped or taken over, or the call denied. */
+function checkAgain({ lease, cancel }: Turn, call: CallRow): Promise<void> {
+  return withLease(lease, async ({ tx, run, session }) => {
+    if (run.stoppedBy) return cancel.cancel("user");
+    const verdict = await judgeInWorkspace(
+      { tool: call.name, arguments: call.arguments },
+      await circumstancesOf(tx, session),
+    );
+    if (verdict.verdict === "deny") throw new PlainError(`Denied just before it ran: ${verdict.reason}`);
+  });
 }
 
 /** A command masks its own output, but it may have written a secret into a file that another tool then reads. */
@@ -102,7 +112,7 @@ async function contextFor(
     policy: snapshot.policy,
     verdict,
     approved: Boolean(gate?.decidedBy) || verdict.source === "rule",
-    approvedBase: byApproval ? (gate?.base ?? null) : null,
+    approvedBase: (gate?.decidedBy && gate.base) || null,
     grantedHosts,
     response: gate?.response ?? null,
     canSeeImages:

@@ -17,7 +17,7 @@ import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
 import type { SessionRow } from "@/lib/runs/sessions";
 import { executeCall, type StartedCall, startCall } from "./execute";
 import { reviewCalls } from "./review";
-import { takeStep } from "./step";
+import { isCompactingByHand, takeStep } from "./step";
 import { RunFailure, type Snapshot, type Turn } from "./turn";
 
 const MOST_INTERRUPTIONS = 3;
@@ -72,6 +72,7 @@ async function chooseNext(held: HeldRun, turn: Turn, failure: Ending | null, mus
   }
 
   const [circumstances, open] = await Promise.all([circumstancesOf(tx, session, run.id), openCallsOf(held)]);
+  if (circumstances.ownerDisabled) return end({ status: "stopped", reason: "external" });
   const { workspace } = circumstances;
   const snapshot = { ...circumstances, session, run };
   if (open.length > 0) {
@@ -88,7 +89,7 @@ async function chooseNext(held: HeldRun, turn: Turn, failure: Ending | null, mus
     const error = `The agent reached the limit of ${circumstances.settings.max_steps} steps. Send a message to let it go on.`;
     return end({ status: "failed", code: "max_steps", error });
   }
-  await injectPendingInputs(held);
+  if (!isCompactingByHand(run)) await injectPendingInputs(held);
   return { kind: "step", snapshot };
 }
 

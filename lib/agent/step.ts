@@ -5,7 +5,7 @@ import { placeUploads } from "@/lib/files/uploads";
 import { ModelError } from "@/lib/model/errors";
 import type { ModelEndpoint, ModelImage, ModelRequest } from "@/lib/model/types";
 import { withLease } from "@/lib/runs/lease";
-import { emit, updateRun } from "@/lib/runs/runs";
+import { emit, type RunRow, updateRun } from "@/lib/runs/runs";
 import { resolveModel } from "@/lib/team/models";
 import { prepareWorkspace } from "@/lib/team/workspaces";
 import { describeTool, offeredTools } from "@/lib/tools/registry";
@@ -20,6 +20,11 @@ import { RunFailure, type Snapshot, type Turn } from "./turn";
 /** The share of the window that a request may fill. The rest is for the reply. */
 const FULL_SHARE = 0.8;
 const MOST_COMPACTIONS = 3;
+
+/** Such a run takes further steps only if it is steered. */
+export function isCompactingByHand(run: RunRow): boolean {
+  return run.purpose === "compaction" && run.steps === 0;
+}
 
 /** One request to the model, with whatever compaction it takes to fit. */
 export async function takeStep(turn: Turn, snapshot: Snapshot): Promise<void> {
@@ -37,7 +42,7 @@ export async function takeStep(turn: Turn, snapshot: Snapshot): Promise<void> {
     effort: session.effort,
     history: [],
   };
-  if (run.purpose === "compaction" && run.steps === 0) return compactByHand(turn, endpoint, frame, conversation);
+  if (isCompactingByHand(run)) return compactByHand(turn, endpoint, frame, conversation);
   await askWithinWindow(turn, snapshot, endpoint, frame, conversation);
   if (session.titleIsDraft && run.steps === 0 && !endpoint.scripted)
     void nameSession(session, endpoint, conversation, turn.leaving);

@@ -18,6 +18,9 @@ export type WebMode = "production" | "development";
 const KEEP_ALIVE_MS = 75_000;
 /** Enough for the largest upload on a slow line. */
 const REQUEST_TIMEOUT_MS = 30 * 60_000;
+/** A stream writes a heartbeat more often than this unless its client has stopped reading, which Next would wait out. */
+const STALLED_STREAM_MS = 30_000;
+const STREAM_PATH = /^\/v1\/(activity|.*\/events)(\?|$)/;
 const DRAIN_MS = 2000;
 
 /** Loads the web app, and gives the function that opens it to requests. */
@@ -27,6 +30,7 @@ export async function prepareWebServer(mode: WebMode): Promise<() => Promise<voi
   const handle = app.getRequestHandler();
   server.on("request", (request, response) => {
     restorePublicHost(request);
+    if (STREAM_PATH.test(request.url ?? "")) response.setTimeout(STALLED_STREAM_MS, () => response.destroy());
     handle(request, response).catch((error: unknown) => {
       log().error({ error }, "a request failed");
       response.destroy();

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { and, asc, eq, inArray, notInArray } from "drizzle-orm";
+import { and, asc, eq, inArray, notInArray, type SQL } from "drizzle-orm";
+import type { Queryable } from "@/db/client";
 import { notify } from "@/db/notifications";
 import { users } from "@/db/schema/accounts";
 import { gates } from "@/db/schema/sessions";
@@ -55,7 +56,10 @@ export async function openApproval(
     rule: verdict.rule && summaryOf(verdict.rule),
     admin_review: adminReview,
     highlights: verdict.highlights,
-    waiting_for: reviewers > 0 ? await possibleReviewers(held, adminReview) : [],
+    waiting_for:
+      reviewers > 0
+        ? await reviewersAmong(held.tx, adminReview, notInArray(users.id, [call.userId, BUILT_IN_ADMIN.id]))
+        : [],
   };
   const id = request.approval_id;
   await insertGate(held, call, { id, kind: "approval", request, reviewers, adminReview, base: change?.base });
@@ -94,14 +98,12 @@ async function insertGate(held: HeldRun, call: CallRow, gate: NewGate): Promise<
   ]);
 }
 
-function possibleReviewers({ tx, run }: HeldRun, adminReview: boolean): Promise<Person[]> {
+export function reviewersAmong(q: Queryable, adminReview: boolean, among: SQL): Promise<Person[]> {
   const roles = adminReview ? (["admin"] as const) : (["approver", "admin"] as const);
-  return tx
+  return q
     .select({ id: users.id, name: users.name })
     .from(users)
-    .where(
-      and(inArray(users.role, roles), eq(users.disabled, false), notInArray(users.id, [run.userId, BUILT_IN_ADMIN.id])),
-    )
+    .where(and(inArray(users.role, roles), eq(users.disabled, false), among))
     .orderBy(asc(users.name))
     .limit(REVIEWERS_NAMED);
 }

@@ -22,11 +22,12 @@ export interface Circumstances {
   settings: Settings;
   workspace: Workspace;
   owner: Person;
+  ownerDisabled: boolean;
 }
 
 const readOwner = prebuilt((q) =>
   q
-    .select({ id: users.id, name: users.name, role: users.role })
+    .select({ id: users.id, name: users.name, role: users.role, disabled: users.disabled })
     .from(users)
     .where(eq(users.id, sql.placeholder("id"))),
 );
@@ -40,7 +41,7 @@ export async function circumstancesOf(q: Queryable, session: SessionRow, runId?:
     runId ? recentCallsOf(q, runId) : [],
     sandboxStatus(),
   ]);
-  const { role, ...owner } = onlyRow(owners);
+  const { role, disabled: ownerDisabled, ...owner } = onlyRow(owners);
   const policy: PolicyContext = {
     rules,
     // An admin may have withdrawn yolo since the session chose it.
@@ -52,7 +53,7 @@ export async function circumstancesOf(q: Queryable, session: SessionRow, runId?:
     workspaceRoots: [SANDBOX_ROOT, workspace.root],
     now: new Date(),
   };
-  return { policy, settings, workspace, owner };
+  return { policy, settings, workspace, owner, ownerDisabled };
 }
 
 export async function policyContextFor(q: Queryable, session: SessionRow): Promise<PolicyContext> {

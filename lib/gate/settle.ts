@@ -1,4 +1,4 @@
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { db } from "@/db/client";
 import { gates, sessions } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";
@@ -19,6 +19,10 @@ export interface Reach {
   sessionId?: string;
 }
 
+function within({ userId, sessionId }: Reach): SQL | undefined {
+  return and(userId ? eq(sessions.userId, userId) : undefined, sessionId ? eq(sessions.id, sessionId) : undefined);
+}
+
 export function asksTheSamePeople(gate: GateRow, verdict: Verdict): boolean {
   return gate.reviewers === verdict.reviewers && gate.adminReview === verdict.adminReview;
 }
@@ -27,25 +31,25 @@ export function asksTheSamePeople(gate: GateRow, verdict: Verdict): boolean {
  * Applies a committed change of rules, role, mode or settings to calls that wait and to background commands. Safety
  * does not rest on this, since every call is judged again as it starts.
  */
-export async function settleWaitingCalls({ userId, sessionId }: Reach = {}): Promise<void> {
-  const inReach = and(
-    userId ? eq(sessions.userId, userId) : undefined,
-    sessionId ? eq(sessions.id, sessionId) : undefined,
-  );
+export async function settleWaitingCalls(reach: Reach = {}): Promise<void> {
   const waiting = await db()
     .selectDistinct({ runId: gates.runId })
     .from(gates)
     .innerJoin(sessions, eq(sessions.id, gates.sessionId))
-    .where(and(sql`${gates.status} = 'open'`, eq(gates.kind, "approval"), inReach));
+    .where(and(sql`${gates.status} = 'open'`, eq(gates.kind, "approval"), within(reach)));
   for (const { runId } of waiting) await settleRun(runId).catch(report);
+  await endDeniedCommands(reach);
+}
 
+/** The sweeper does this too, in case the process that changed a rule died before it could. */
+export async function endDeniedCommands(reach: Reach = {}): Promise<void> {
   const busyIds = await sessionsWithBackgroundCommands(db());
   if (busyIds.length === 0) return;
   const busy = await db()
     .select({ id: sessions.id })
     .from(sessions)
-    .where(and(inArray(sessions.id, busyIds), inReach));
-  for (const { id } of busy) await endDeniedCommands(id).catch(report);
+    .where(and(inArray(sessions.id, busyIds), within(reach)));
+  for (const { id } of busy) await endDeniedCommandsOf(id).catch(report);
 }
 
 /** One session's trouble must not keep the change from the others. */
@@ -68,7 +72,7 @@ export function settleRun(runId: string): Promise<void> {
   });
 }
 
-function endDeniedCommands(sessionId: string): Promise<void> {
+function endDeniedCommandsOf(sessionId: string): Promise<void> {
   return transaction(async (tx) => {
     const policy = await policyContextFor(tx, await lockSession(tx, sessionId));
     await requestBackgroundKill(tx, sessionId, (command) => {

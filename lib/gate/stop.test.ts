@@ -106,6 +106,16 @@ describe("Stop", () => {
 });
 
 describe("a person's limit", () => {
+  test("is named to runs that start at the same moment", async () => {
+    await app.admin.patch("/v1/settings", { max_active_runs_per_user: 1 });
+    onTestFinished(() => app.admin.patch("/v1/settings", { max_active_runs_per_user: 8 }));
+    app.model.respond(() => ({ text: "Never", before: hold() }));
+    const all = await Promise.all([1, 2, 3, 4].map(() => app.member.ask("Go")));
+    const queued = async () =>
+      (await Promise.all(all.map(({ id }) => app.member.get(`/v1/runs/${id}`)))).filter((run) => run.queued);
+    await expect.poll(queued).toHaveLength(3);
+  });
+
   test("queues their next run, says so, and holds nobody else up", async () => {
     await app.admin.patch("/v1/settings", { max_active_runs_per_user: 1 });
     onTestFinished(() => app.admin.patch("/v1/settings", { max_active_runs_per_user: 8 }));

@@ -34,7 +34,12 @@ export async function addBackgroundCommand(
   if (running >= MAX_RUNNING) {
     throw new PlainError(`This session already has ${MAX_RUNNING} background commands. End one with shell_kill first.`);
   }
-  await tx.insert(backgroundCommands).values(job);
+  const added = await tx
+    .insert(backgroundCommands)
+    .values(job)
+    .onConflictDoNothing()
+    .returning({ id: backgroundCommands.id });
+  if (added.length === 0) return;
   appendEvent(tx, job, "job.enqueued", { job_id: job.id, type: JOB_TYPE, command: job.command });
   appendEvent(tx, job, "job.started", { job_id: job.id, type: JOB_TYPE });
 }

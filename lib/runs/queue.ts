@@ -5,7 +5,7 @@ import { runs } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";
 import { readSettings } from "@/lib/team/settings";
 import type { Lease } from "./lease";
-import { emit, type HeldRun, updateRun } from "./runs";
+import { emit, type HeldRun, holdRun, updateRun } from "./runs";
 import { touchLists } from "./sessions";
 
 const isRunning = sql`${runs.status} = 'running'`;
@@ -21,17 +21,33 @@ export async function enqueueRun(held: HeldRun): Promise<void> {
       .where(and(eq(runs.userId, run.userId), isRunning, ne(runs.id, run.id))),
   ]);
   const limit = settings.max_active_runs_per_user;
-  const queued = onlyRow(others).active >= limit;
-  if (queued || run.status !== "running") await updateRun(held, { status: "running", queued });
-  if (queued) {
-    emit(held, "run.queued", { limit });
-    emit(held, "notice", {
-      level: "info",
-      text: `Queued: you may have ${limit} running at once. It starts when one ends.`,
-    });
-  }
+  if (run.status !== "running") await updateRun(held, { status: "running" });
+  if (onlyRow(others).active >= limit) await markQueued(held, limit);
   notify(tx, "work");
   touchLists(tx, session);
+}
+
+async function markQueued(held: HeldRun, limit: number): Promise<void> {
+  await updateRun(held, { queued: true });
+  emit(held, "run.queued", { limit });
+  emit(held, "notice", {
+    level: "info",
+    text: `Queued: you may have ${limit} running at once. It starts when one ends.`,
+  });
+}
+
+/** For runs that began at the same moment, and so could not count each other. */
+export async function noticeQueuedRuns(): Promise<void> {
+  const limit = (await readSettings(db())).max_active_runs_per_user;
+  const heldBack = await db().execute<{ id: string }>(sql`
+    select id from holdpoint.runs where status = 'running' and lease_owner is null and not queued and user_id in (
+      select user_id from holdpoint.runs where status = 'running' group by user_id having count(lease_owner) >= ${limit})`);
+  for (const { id } of heldBack) {
+    await transaction(async (tx) => {
+      const held = await holdRun(tx, id);
+      if (held?.run.status === "running" && !held.run.leaseOwner && !held.run.queued) await markQueued(held, limit);
+    });
+  }
 }
 
 /** Lets go of a run that needs a person. Until a gate closes it holds no process, memory or connection. */

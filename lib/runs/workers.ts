@@ -24,11 +24,3 @@ export async function abandonedRuns(): Promise<{ runId: string; epoch: number }[
     where status = 'running' and lease_owner is not null
       and not exists (select from holdpoint.workers where id = lease_owner)`);
 }
-
-/** Nobody could renew a lease while the database was down, so just after it starts an expired one proves nothing. */
-export async function databaseJustStarted(): Promise<boolean> {
-  const [row] = await db().execute<{ fresh: boolean }>(
-    sql`select pg_postmaster_start_time() > now() - interval '4 seconds' as fresh`,
-  );
-  return row?.fresh ?? false;
-}

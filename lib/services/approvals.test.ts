@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { sessionPath } from "@/lib/base/config";
 import { callTool, shell, useApp } from "./testing/app";
@@ -47,6 +47,16 @@ describe("remembered decisions", () => {
     await run.end();
     expect(run.all("approval.decided").map(({ decided_by }) => decided_by)).toEqual([app.member.id, null, null]);
     expect(statuses(run)).toEqual(["ok", "ok", "ok"]);
+  });
+
+  test("do not write over a change that the card did not show", async () => {
+    app.model.script(callTool("write", { file_path: "a", content: "ours" }), "Done.");
+    const run = await app.member.ask("Go");
+    await run.next("approval.required");
+    writeFileSync(sessionPath(run.sessionId, "workspace", "a"), "theirs");
+    await run.decide("session");
+    await run.end();
+    expect(readFileSync(sessionPath(run.sessionId, "workspace", "a"), "utf8")).toBe("theirs");
   });
 
   test("become a team rule only for an admin", async () => {
@@ -106,6 +116,16 @@ describe("reviewers", () => {
     expect((await second.post(path, { decision: "once" })).status).toBe("decided");
     await run.end();
     expect(made(run, "a")).toBe(true);
+  });
+
+  test("stop counting once they have lost the role", async () => {
+    await teamRule({ action: "ask", pattern: "touch", reviewers: 2 });
+    const former = await app.person("approver");
+    app.model.script(shell("touch a"));
+    const path = await (await app.member.ask("Go")).approvalPath();
+    await former.post(path, { decision: "once" });
+    await app.admin.patch(`/v1/users/${former.id}`, { role: "member" });
+    expect((await app.admin.post(path, { decision: "once" })).status).toBe("pending");
   });
 
   test("are overruled by one denial, the owner's too", async () => {

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import { onlyRow } from "@/db/client";
 import { notify } from "@/db/notifications";
+import { users } from "@/db/schema/accounts";
 import { calls, gates } from "@/db/schema/sessions";
 import { type Tx, transaction } from "@/db/transaction";
 import { type ApprovalGate, answerGate, auditApproval, decideGate, isApproval } from "@/lib/gate/close";
+import { reviewersAmong } from "@/lib/gate/open";
 import { circumstancesOf, judgeInWorkspace } from "@/lib/gate/policy-context";
 import { type Reach, settleWaitingCalls } from "@/lib/gate/settle";
 import {
@@ -101,10 +103,18 @@ export async function decideApproval(
   return { approval_id: id, ...result };
 }
 
-/** Counts one reviewer, once. The last one's agreement is recorded by the decision itself. */
+/** Counts a reviewer once, and for as long as they are one. The last agreement is recorded by the decision itself. */
 async function agree(held: HeldRun, gate: ApprovalGate, actor: Actor, comment: string | null): Promise<void> {
   if (gate.agreed.some(({ id }) => id === actor.id)) return;
-  gate.agreed = [...gate.agreed, personOf(actor)];
+  const stillReviewing = await reviewersAmong(
+    held.tx,
+    gate.adminReview,
+    inArray(
+      users.id,
+      gate.agreed.map(({ id }) => id),
+    ),
+  );
+  gate.agreed = [...stillReviewing, personOf(actor)];
   emit(held, "approval.agreed", { approval_id: gate.id, agreed: gate.agreed });
   if (gate.agreed.length >= gate.reviewers) return;
   const signed = comment && `${actor.name}: ${comment}`;

@@ -10,13 +10,15 @@ import { endsRun, type SessionEvent } from "@/lib/protocol/events";
 import { isLive } from "@/lib/runs/runs";
 import { countInbox } from "./inbox";
 import { visibleRun, visibleSession } from "./session-access";
-import { getSession } from "./sessions";
+import { getSession, listSessions } from "./sessions";
 
 /** A stream outlives the check made when it opened, so it can ask again who is calling. */
 export interface Watcher {
   actor: Actor;
   reauthenticate(): Promise<Actor>;
 }
+
+const RESENT_SESSIONS = 30;
 
 type Stream = ReadableStream<Uint8Array>;
 
@@ -69,11 +71,17 @@ export function streamActivity({ actor, reauthenticate }: Watcher): Stream {
   return openStream(reauthenticate, (sink) => {
     const changed = new Set<string>();
     let inboxChanged = true;
+    let mayHaveMissed = false;
     const sendChanges = coalesce(async () => {
       try {
         if (inboxChanged) {
           inboxChanged = false;
           sink.send(frame("inbox", JSON.stringify({ count: await countInbox(await reauthenticate()) })));
+        }
+        if (mayHaveMissed) {
+          mayHaveMissed = false;
+          const { sessions } = await listSessions(actor, { order: "activity", shared: false, limit: RESENT_SESSIONS });
+          for (const session of sessions) sink.send(frame("session", JSON.stringify(session)));
         }
         for (const id of changed) {
           changed.delete(id);
@@ -86,8 +94,9 @@ export function streamActivity({ actor, reauthenticate }: Watcher): Stream {
     const stops = [
       listen("activity", (payload) => {
         const [userId, sessionId] = payload?.split(" ") ?? [];
-        if (userId !== actor.id || !sessionId) return;
-        changed.add(sessionId);
+        if (!sessionId) mayHaveMissed = true;
+        else if (userId === actor.id) changed.add(sessionId);
+        else return;
         void sendChanges();
       }),
       listen("inbox", () => {

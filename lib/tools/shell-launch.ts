@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { eq } from "drizzle-orm";
-import { db, onlyRow } from "@/db/client";
+import { db, onlyRow, untilAnswered } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { sessions } from "@/db/schema/sessions";
 import { sessionPath } from "@/lib/base/config";
@@ -44,11 +44,13 @@ export async function prepareLaunch(command: string, context: ToolContext, guard
       "This workspace is read-only, which cannot be enforced on a command without a sandbox. Use read, grep and glob.",
     );
   }
-  const [secrets, sources] = await Promise.all([
-    secretsOf(db(), workspace.id),
-    workspaceSources(db()),
-    makeSessionFolders(context).catch(explainFullDisk),
-  ]);
+  const [secrets, sources] = await untilAnswered(() =>
+    Promise.all([
+      secretsOf(db(), workspace.id),
+      workspaceSources(db()),
+      makeSessionFolders(context).catch(explainFullDisk),
+    ]),
+  );
   const variables = context.approved && !verdict.readOnly ? secrets : {};
   const origin = sources.find(({ id }) => id === workspace.id)?.source ?? "";
   const plan: CommandPlan = {

@@ -1,18 +1,36 @@
+import { sql } from "drizzle-orm";
+import { db } from "@/db/client";
 import { transaction } from "@/db/transaction";
 import { pruneDeltas } from "@/lib/events/prune";
 import { expireOverdueGates } from "@/lib/gate/expire";
+import { endDeniedCommands } from "@/lib/gate/settle";
 import { interruptOrphanedCommands } from "@/lib/runs/background";
 import { handOn } from "@/lib/runs/hand-on";
+import { noticeQueuedRuns } from "@/lib/runs/queue";
 import { holdRun } from "@/lib/runs/runs";
-import { abandonedRuns, databaseJustStarted } from "@/lib/runs/workers";
+import { abandonedRuns } from "@/lib/runs/workers";
 import { repeat } from "./repeat";
 import { applyRetention } from "./retention";
 
 const SECOND_MS = 1000;
+const STEADY_MS = 3000;
 const DELTA_GRACE_SECONDS = 60;
 
+/**
+ * Nobody can renew a lease while the database is out of reach, so an expired one proves nothing until this process has
+ * seen it answer for long enough that every living worker has had its turn.
+ */
+function whenDatabaseIsSteady(task: () => Promise<void>): () => Promise<void> {
+  let [steadySince, lastAnswer] = [0, Number.NEGATIVE_INFINITY];
+  return async () => {
+    await db().execute(sql`select`);
+    if (performance.now() - lastAnswer > STEADY_MS) steadySince = performance.now();
+    if (performance.now() - steadySince > STEADY_MS) await task();
+    lastAnswer = performance.now();
+  };
+}
+
 async function recoverFromLostWorkers(): Promise<void> {
-  if (await databaseJustStarted()) return;
   for (const { runId, epoch } of await abandonedRuns()) {
     await transaction(async (tx) => {
       const held = await holdRun(tx, runId);
@@ -26,7 +44,9 @@ async function recoverFromLostWorkers(): Promise<void> {
 export function startSweeper(): () => Promise<void> {
   const stops = [
     repeat(SECOND_MS, expireOverdueGates),
-    repeat(SECOND_MS, recoverFromLostWorkers),
+    repeat(SECOND_MS, whenDatabaseIsSteady(recoverFromLostWorkers)),
+    repeat(SECOND_MS, noticeQueuedRuns),
+    repeat(10 * SECOND_MS, endDeniedCommands),
     repeat(10 * SECOND_MS, () => pruneDeltas(DELTA_GRACE_SECONDS)),
     repeat(3600 * SECOND_MS, applyRetention),
   ];

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { eq, sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { db } from "@/db/client";
+import { users } from "@/db/schema/accounts";
 import { runs } from "@/db/schema/sessions";
 import { sessionPath } from "@/lib/base/config";
 import { hold } from "@/lib/model/testing/scripted-server";
@@ -108,4 +109,14 @@ test("a run and its stream go on when the database drops every connection", asyn
   midway.release();
   expect((await run.end()).data.output).toBe("After.");
   expect(run.events.map(({ id }) => id)).toEqual(run.events.map((_event, index) => index + 1));
+});
+
+test("a run that slipped in while its owner was being disabled does nothing", async () => {
+  const person = await app.person("member");
+  await app.stopWorker();
+  const run = await person.ask("Go");
+  await db().update(users).set({ disabled: true }).where(eq(users.id, person.id));
+  await app.startWorker();
+  await expect.poll(() => db().select().from(runs).where(eq(runs.id, run.id))).toMatchObject([{ status: "stopped" }]);
+  expect(app.model.requests).toEqual([]);
 });
