@@ -100,7 +100,7 @@ async function contextFor(
   snapshot: Snapshot,
   started: StartedCall,
 ): Promise<ToolContext> {
-  const { call, gate, verdict, byApproval, grantedHosts } = started;
+  const { call, gate, verdict, grantedHosts } = started;
   return {
     callId: call.id,
     runId: call.runId,
