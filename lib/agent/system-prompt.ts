@@ -25,7 +25,7 @@ const PLAN_MODE = "This session is in plan mode: anything but reading is denied.
 export async function systemPrompt({ settings, session, workspace, policy }: Snapshot): Promise<string> {
   const sections: [string, string | null][] = [
     ["Instructions from the team", settings.team_instructions],
-    ["Instructions from the workspace's AGENTS.md", await readAgentsFile(workspace)],
+    ["Instructions from the workspace's AGENTS.md", await readAgentsFile(workspace, policy)],
     ["Instructions for this session", session.instructions],
   ];
   return [

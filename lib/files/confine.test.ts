@@ -4,6 +4,7 @@ import { readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { homePath, setVariables } from "@/lib/base/config";
+import { contextWith } from "@/lib/policy/testing/judging";
 import { realRelativePath } from "./confine";
 import { readAgentsFile } from "./instructions";
 import { scratchWorkspace } from "./testing/scratch";
@@ -101,7 +102,7 @@ describe("using a path", () => {
     const workspace = scratchWorkspace();
     execFileSync("mkfifo", [join(workspace.root, "AGENTS.md")]);
     await expect(read(workspace, "AGENTS.md")).rejects.toThrow("AGENTS.md is not a regular file.");
-    expect(await readAgentsFile(workspace)).toBeNull();
+    expect(await readAgentsFile(workspace, contextWith())).toBeNull();
   });
 
   it("keeps HOLDPOINT_HOME closed when the workspace contains it", async () => {
@@ -119,18 +120,23 @@ describe("using a path", () => {
 });
 
 describe("AGENTS.md", () => {
+  it("is left out when a rule denies reading it", async () => {
+    const workspace = scratchWorkspace({ "AGENTS.md": "Use tabs." });
+    expect(await readAgentsFile(workspace, contextWith(["deny read *.md"]))).toBeNull();
+  });
+
   it("is read through a link to other Markdown, but not to anything else", async () => {
     const linked = scratchWorkspace({ "CLAUDE.md": "Use tabs.\n" });
     symlinkSync("CLAUDE.md", join(linked.root, "AGENTS.md"));
-    expect(await readAgentsFile(linked)).toBe("Use tabs.");
+    expect(await readAgentsFile(linked, contextWith())).toBe("Use tabs.");
 
     const leaking = scratchWorkspace({ ".env": "KEY=1" });
     symlinkSync(".env", join(leaking.root, "AGENTS.md"));
-    expect(await readAgentsFile(leaking)).toBeNull();
+    expect(await readAgentsFile(leaking, contextWith())).toBeNull();
   });
 
   it("is cut when it is long", async () => {
-    const text = await readAgentsFile(scratchWorkspace({ "AGENTS.md": `x${"é".repeat(40_000)}` }));
+    const text = await readAgentsFile(scratchWorkspace({ "AGENTS.md": `x${"é".repeat(40_000)}` }), contextWith());
     expect(text).toMatch(/^xé+\n\n\[AGENTS.md goes on/);
   });
 });

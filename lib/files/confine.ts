@@ -1,4 +1,4 @@
-import { readlink, realpath } from "node:fs/promises";
+import { readlink } from "node:fs/promises";
 import { posix } from "node:path";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { SANDBOX_ROOT, type Workspace } from "./workspace";
@@ -15,7 +15,7 @@ export interface Location {
 
 /** Says where a path leads now. Only `pinned-folder.ts` makes sure that it still does when it is used. */
 export async function locate(workspace: Workspace, path: string): Promise<Location> {
-  const roots = [await realpath(workspace.root).catch(() => workspace.root), workspace.root, SANDBOX_ROOT];
+  const roots = [workspace.root, SANDBOX_ROOT];
   const written = relativePath(path, roots);
   const pending = written.split("/");
   const resolved: string[] = [];

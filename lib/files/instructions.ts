@@ -1,6 +1,8 @@
 import { PlainError } from "@/lib/base/plain-error";
+import type { PolicyContext } from "@/lib/policy/types";
 import { decodeText, withoutSplitCharacter } from "@/lib/protocol/text";
-import { realRelativePath } from "./confine";
+import { locate } from "./confine";
+import { reasonToWithhold } from "./denied";
 import type { Workspace } from "./workspace";
 import { openFile, readStart, withFile } from "./workspace-files";
 
@@ -8,12 +10,12 @@ const NAME = "AGENTS.md";
 const MAX_BYTES = 32 * 1024;
 
 /** The workspace's own instructions for the model, if it has any. */
-export async function readAgentsFile(workspace: Workspace): Promise<string | null> {
+export async function readAgentsFile(workspace: Workspace, policy: PolicyContext): Promise<string | null> {
   try {
-    const path = await realRelativePath(workspace, NAME);
+    const location = await locate(workspace, NAME);
     // Repositories link it to CLAUDE.md and the like. A link to anything else would put that file in the prompt unjudged.
-    if (!path.endsWith(".md")) return null;
-    return await withFile(openFile(workspace, path), async (opened) => {
+    if (!location.real.endsWith(".md") || reasonToWithhold(policy, location)) return null;
+    return await withFile(openFile(workspace, location.real), async (opened) => {
       const bytes = await readStart(opened, MAX_BYTES);
       if (opened.stats.size <= MAX_BYTES) return decodeText(bytes)?.trim() || null;
       const start = decodeText(withoutSplitCharacter(bytes));

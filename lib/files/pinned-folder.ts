@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, readlinkSync, readSync, statSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { posix } from "node:path";
 import { homePath } from "@/lib/base/config";
@@ -25,9 +25,14 @@ export class PinnedFolder {
     private readonly path: string,
   ) {}
 
-  /** `relative` has no `..`, and fails with ELOOP or ENOTDIR if any part of it is a link. */
+  /** `root` is a real path and `relative` has no `..`. It fails with ELOOP or ENOTDIR if any part of them is a link. */
   static async open(root: string, relative: string, { create = false } = {}): Promise<PinnedFolder> {
-    let folder = PinnedFolder.pin(realpathSync.native(root));
+    let folder = PinnedFolder.pin(root);
+    // A workspace may lie in another, whose commands can put a link in place of a folder above it.
+    if (HAS_DESCRIPTOR_PATHS && readlinkSync(folder.path) !== root) {
+      folder.close();
+      throw Object.assign(new Error("The way to the workspace leads through a link."), { code: "ELOOP" });
+    }
     for (const name of relative.split("/").filter((part) => part !== "" && part !== ".")) {
       const parent = folder;
       try {

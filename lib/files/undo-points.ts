@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { db, type Queryable } from "@/db/client";
+import { db, isDatabaseAway, type Queryable } from "@/db/client";
 import { undoPoints } from "@/db/schema/undo";
 import { log } from "@/lib/base/log";
 import { compareSnapshots, joinDifferences } from "./undo-compare";
@@ -39,6 +39,8 @@ export async function sealUndoPoint(workspace: Workspace, runId: string): Promis
     const earlier = workspace.kind === "directory" || before ? await findUndoPoint(db(), runId) : undefined;
     return before ? await recordChanges(workspace, runId, before, earlier) : (earlier?.count ?? 0);
   } catch (error) {
+    // The snapshot is still there, so the caller's next attempt can seal it.
+    if (isDatabaseAway(error)) throw error;
     log().warn({ error, runId }, "cannot record the changed files");
     return 0;
   }

@@ -6,7 +6,7 @@ export interface Workspace {
   /** Null for a session's private folder. */
   id: string | null;
   kind: "private" | "directory" | "git";
-  /** Its path on the server. */
+  /** Its real path on the server. */
   root: string;
   readOnly: boolean;
 }

@@ -1,4 +1,4 @@
-import { db } from "@/db/client";
+import { db, isDatabaseAway } from "@/db/client";
 import { log } from "@/lib/base/log";
 import { sealUndoPoint } from "@/lib/files/undo-points";
 import { finishCall, openCallsOf } from "@/lib/runs/calls";
@@ -20,6 +20,7 @@ export async function countChangedFiles(session: SessionRow, runId: string): Pro
   try {
     return await sealUndoPoint(await workspaceOf(db(), session), runId);
   } catch (error) {
+    if (isDatabaseAway(error)) throw error;
     log().warn({ error, runId }, "the run's file changes could not be recorded");
     return 0;
   }

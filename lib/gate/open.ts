@@ -14,6 +14,7 @@ import { type CallRow, updateCall } from "@/lib/runs/calls";
 import { emit, type HeldRun } from "@/lib/runs/runs";
 import { BUILT_IN_ADMIN } from "@/lib/team/users";
 import { announce } from "@/lib/team/webhooks";
+import { maskWorkspaceSecrets } from "@/lib/team/workspace-secrets";
 import type { Circumstances } from "./policy-context";
 
 const QUESTIONS: Record<string, string> = {
@@ -51,7 +52,7 @@ export async function openApproval(
     ...offeredChoices(judged, verdict, circumstances.policy),
     reviewers,
     expires_at: deadline(circumstances),
-    diff: change?.diff,
+    diff: change ? await maskWorkspaceSecrets(held.tx, circumstances.workspace.id, change.diff) : undefined,
     reason: verdict.reason,
     rule: verdict.rule && summaryOf(verdict.rule),
     admin_review: adminReview,

@@ -14,6 +14,14 @@ export function pathDenier(
     covering(restrictedPath(relativePath, context.workspaceRoots), isDirectory)[0] ?? null;
 }
 
+/** The ask rules that cover the reading of a path in the workspace. */
+export function readAsks(context: PolicyContext, relativePath: string, isDirectory = false): PolicyRule[] {
+  const path = restrictedPath(relativePath, context.workspaceRoots);
+  return indexOf(context)
+    .forPath("read", path, isDirectory)
+    .filter((rule) => rule.action === "ask");
+}
+
 export function hasPathDenies(context: PolicyContext): boolean {
   const { read, write } = indexOf(context).byKind;
   return [...read, ...write].some((rule) => rule.action === "deny");

@@ -98,11 +98,20 @@ function coversOf(folders: Folder[], privatePaths: string[]): string[] {
   });
 }
 
+/** A member could turn such a path into a link to anywhere. */
+function leadsThroughWorkspace(path: string, workspaces: string[]): boolean {
+  const parent = dirname(resolve(path));
+  const real = realPathOf(parent) ?? parent;
+  if (workspaces.some((workspace) => isWithin(workspace, real))) return true;
+  return parent !== "/" && leadsThroughWorkspace(parent, workspaces);
+}
+
 /** `added` are an admin's folders, whose programs come first. `otherWorkspaces` stay hidden inside any folder. */
 export function systemView(added: string[], otherWorkspaces: string[]): SystemView {
-  const folders = [...machineFolders(), ...mountable(added, machineFolders())];
+  const trusted = added.filter((path) => !leadsThroughWorkspace(path, otherWorkspaces));
+  const folders = [...machineFolders(), ...mountable(trusted, machineFolders())];
   const inView = (path: string): boolean => folders.some((folder) => isWithin(folder.path, path));
-  const addedPrograms = added.map((path) => (basename(path) === "bin" ? path : join(path, "bin")));
+  const addedPrograms = trusted.map((path) => (basename(path) === "bin" ? path : join(path, "bin")));
   const searchPath = [...addedPrograms, ...serverSearchPath(), dirname(process.execPath), ...SYSTEM_PROGRAMS];
   const locations: NodeJS.Dict<string> = { ...process.env, RUSTUP_HOME: rustupHome() };
   return {

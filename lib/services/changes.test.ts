@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { sessionPath } from "@/lib/base/config";
 import { scratchWorkspace, writeFiles } from "@/lib/files/testing/scratch";
 import { UNDO_LIMITS } from "@/lib/protocol/changes";
@@ -201,6 +201,15 @@ describe("restoring", () => {
     expect(text("a")).toBe("old");
     await person.post(`${session}/restores/${(await person.get(changes.url)).last_restore.id}/undo`, {});
     expect(text("a")).toBe("new");
+  });
+
+  it("is refused, not skipped, when undo points are off", async () => {
+    await app.admin.patch("/v1/settings", { undo_points: false });
+    onTestFinished(() => app.admin.patch("/v1/settings", { undo_points: true }));
+    const { turn, person, session } = await project({ a: "old" });
+    await turn(shell("printf new > a"));
+    expect((await person.call("POST", `${session}/undo`, { restore_files: true })).status).toBe(409);
+    expect((await person.get(session)).messages).not.toEqual([]);
   });
 
   it("says so when retention has removed the kept files", async () => {

@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, isNotNull, isNull, or } from "drizzle-orm";
 import { db } from "@/db/client";
 import { restores, undoPoints } from "@/db/schema/undo";
-import { denialOf } from "@/lib/files/denied";
+import { reasonToWithhold } from "@/lib/files/denied";
 import { unifiedDiff } from "@/lib/files/diff";
 import { findUndoPoint, type UndoPoint } from "@/lib/files/undo-points";
 import { type Assessment, assessChanges } from "@/lib/files/undo-restore";
@@ -19,6 +19,8 @@ import type {
 } from "@/lib/protocol/changes";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError, notFound } from "@/lib/protocol/errors";
+import { readSettings } from "@/lib/team/settings";
+import { maskWorkspaceSecrets } from "@/lib/team/workspace-secrets";
 import { revertChanges } from "./changes-revert";
 import { openWorkspaceFor } from "./files-access";
 import { ownSession, visibleSession } from "./session-access";
@@ -65,10 +67,10 @@ function toChangedFile({ change: { path, before, after }, state }: Assessment, i
 
 export async function getFileDiff(actor: Actor, sessionId: string, runId: string, path: string): Promise<FileDiff> {
   const session = await visibleSession(db(), actor, sessionId);
-  const { policy } = await openWorkspaceFor(actor, session);
+  const { workspace, policy } = await openWorkspaceFor(actor, session);
   const { changes } = await pointOf(session.id, runId);
   const { before, after } = changeOf(changes, path);
-  const denialFor = (each: string): string | null => denialOf("read", policy, { written: each, real: each });
+  const denialFor = (each: string): string | null => reasonToWithhold(policy, { written: each, real: each });
   const denial = denialFor(path);
   if (denial) return { diff: null, note: denial };
   // A file that was moved out from under a deny rule would otherwise be shown whole, as an added one.
@@ -83,7 +85,8 @@ export async function getFileDiff(actor: Actor, sessionId: string, runId: string
     before && (await readContent(session.id, before)),
     after && (await readContent(session.id, after)),
   );
-  return { diff, note: diff === null ? "This is a binary file." : null };
+  if (diff === null) return { diff, note: "This is a binary file." };
+  return { diff: await maskWorkspaceSecrets(db(), workspace.id, diff), note: null };
 }
 
 export async function restoreFiles(
@@ -104,6 +107,11 @@ export async function restoreFiles(
 export async function restoreRunFiles(actor: Actor, runId: string): Promise<void> {
   const point = await findUndoPoint(db(), runId);
   if (point) await restoreFiles(actor, point.sessionId, runId, { force: false });
+  else if (!(await readSettings(db())).undo_points)
+    throw new AppError(
+      "conflict",
+      "This turn's files cannot be restored, because an admin has turned undo points off.",
+    );
 }
 
 export async function undoRestore(

@@ -1,6 +1,6 @@
 import { db } from "@/db/client";
 import type { Location } from "@/lib/files/confine";
-import { denialOf } from "@/lib/files/denied";
+import { denialOf, reasonToWithhold } from "@/lib/files/denied";
 import { type Circumstances, circumstancesOf } from "@/lib/gate/policy-context";
 import type { PolicyContext } from "@/lib/policy/types";
 import type { Actor } from "@/lib/protocol/common";
@@ -22,6 +22,6 @@ export async function openWorkspaceFor(actor: Actor, session: SessionRow): Promi
 }
 
 export function requireReadable(policy: PolicyContext, location: Location, isFolder = false): void {
-  const denial = denialOf("read", policy, location, isFolder);
+  const denial = isFolder ? denialOf("read", policy, location, true) : reasonToWithhold(policy, location);
   if (denial) throw new AppError("forbidden", denial);
 }

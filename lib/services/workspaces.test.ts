@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { db } from "@/db/client";
@@ -66,6 +66,21 @@ describe("offering a workspace", () => {
     }
   });
 
+  test("is refused where one workspace would defeat another that lies in it", async () => {
+    const path = scratchFolder();
+    writeFiles(path, { "payroll/june.txt": "" });
+    const refusal = async (method, url, body) => (await app.admin.call(method, url, body)).body.error?.message;
+    const offer = (fields) => refusal("POST", "/v1/workspaces", { name: "Inner", ...fields });
+    const outer = await add({ path, members: [app.member.id] });
+    const payroll = join(path, "payroll");
+    expect(await offer({ path: payroll, members: [] })).toContain("not its members could read it");
+    expect(await offer({ path: payroll, read_only: true })).toContain("although it is read-only");
+    expect(await offer({ git_url: `file://${payroll}` })).toContain("the repository could be changed");
+    expect(await offer({ path, read_only: true, members: [] })).toBeUndefined();
+    await add({ path: payroll, members: [app.member.id] });
+    expect(await refusal("PATCH", `/v1/workspaces/${outer.id}`, { members: null })).toContain("not its members");
+  });
+
   test("at start-up is done once, however often the server starts", async () => {
     const path = scratchFolder();
     await offerDirectory(path);
@@ -91,17 +106,54 @@ describe("a directory", () => {
     writeFiles(path, { "data/home/colleague.txt": "private words" });
     setVariables({ HOLDPOINT_HOME: join(path, "data/home") });
     onTestFinished(() => setVariables({ HOLDPOINT_HOME: home }));
-    const { output } = await run(
-      "ls -A data/home; touch data/home/new; cat data/home/colleague.txt",
-      await add({ path }),
-    );
+    const workspace = await add({ path });
+    const { output } = await run("ls -A data/home; touch data/home/new; cat data/home/colleague.txt", workspace);
     expect(output).toMatch(/^touch: .*Read-only file system\ncat: .*No such file/);
 
+    await app.admin.delete(`/v1/workspaces/${workspace.id}`);
     const settings = { sandbox_read_only_paths: [dirname(homePath())] };
     await app.admin.patch("/v1/settings", settings);
     const listing = await runApproved(app, app.member, `cd ${dirname(homePath())} && ls -A . home`, {});
     await app.admin.patch("/v1/settings", { sandbox_read_only_paths: [] });
     expect(listing.output).toBe(".:\nhome\n\nhome:\n[Exit code 0]");
+  });
+
+  test("is not followed once a link stands in its place, or in that of a folder above it", async () => {
+    for (const swapped of ["above/work", "above"]) {
+      const [base, elsewhere] = [scratchFolder(), scratchFolder()];
+      writeFiles(base, { "above/work/a.txt": "own words" });
+      writeFiles(elsewhere, { "a.txt": "private words", "work/a.txt": "private words" });
+      const workspace = await add({ path: join(base, "above/work") });
+      const { id } = await app.member.post("/v1/sessions", { workspace_id: workspace.id });
+      const download = () => app.member.call("GET", `/v1/files?session_id=${id}&path=a.txt`);
+      expect((await download()).body).toBe("own words");
+      renameSync(join(base, swapped), join(base, "moved"));
+      symlinkSync(elsewhere, join(base, swapped));
+      expect((await download()).status).toBe(404);
+    }
+  });
+
+  test("cannot lend the sandbox a folder, which its members could turn into a link", async () => {
+    const [path, elsewhere] = [scratchFolder(), scratchFolder()];
+    writeFiles(elsewhere, { "a.txt": "private words" });
+    symlinkSync(elsewhere, join(path, "tools"));
+    await app.admin.patch("/v1/settings", { sandbox_read_only_paths: [join(path, "tools")] });
+    onTestFinished(() => app.admin.patch("/v1/settings", { sandbox_read_only_paths: [] }));
+    expect((await run(`cat ${path}/tools/a.txt`, await add({ path }))).output).toContain("No such file");
+  });
+
+  test("keeps from its members a file whose reading needs a reviewer", async () => {
+    const path = scratchFolder();
+    writeFiles(path, { "salaries.csv": "private words" });
+    const { id } = await app.member.post("/v1/sessions", { workspace_id: (await add({ path })).id });
+    await app.admin.post("/v1/rules", {
+      scope: "team",
+      action: "ask",
+      tool: "read",
+      pattern: "salaries.csv",
+      reviewers: 1,
+    });
+    expect((await app.member.call("GET", `/v1/files?session_id=${id}&path=salaries.csv`)).status).toBe(403);
   });
 
   test("for chosen members is closed to others, and to a member who is dropped", async () => {
@@ -205,6 +257,18 @@ describe("a secret", () => {
       (await app.admin.patch(`/v1/workspaces/${workspace.id}`, { secrets: { DEPLOY_KEY: null } })).secret_names,
     ).toEqual([]);
     expect(await inAuto()).toBe("[Exit code 1]");
+  });
+
+  test("is masked in the diffs of a card and of a turn's changes", async () => {
+    const path = scratchFolder();
+    writeFiles(path, { "saved.txt": `key ${VALUE}\nold\n` });
+    app.model.script(callTool("edit", { file_path: "saved.txt", old_string: "old", new_string: "new" }), "Done.");
+    const edit = await app.member.ask("Edit it", { session: { workspace_id: (await withSecret(path)).id } });
+    expect((await edit.next("approval.required")).diff).toContain(" key [masked]\n-old");
+    await edit.decide("once");
+    await edit.end();
+    const { diff } = await app.member.get(`/v1/sessions/${edit.sessionId}/changes/${edit.id}/diff?path=saved.txt`);
+    expect(diff).toContain(" key [masked]\n-old");
   });
 
   test("is masked for a command that was not given it, too", async () => {

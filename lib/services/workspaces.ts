@@ -14,7 +14,8 @@ import { requestBackgroundKill, sessionsWithBackgroundCommands } from "@/lib/run
 import { audit, changesBetween } from "@/lib/team/audit";
 import { changeSecrets, removeSecrets, secretNamesOf } from "@/lib/team/workspace-secrets";
 import { checkDirectory, checkGitAddress } from "@/lib/team/workspace-sources";
-import { insertWorkspace, isOffered, usableBy, type WorkspaceRow } from "@/lib/team/workspaces";
+import { checkAgainstOthers, insertWorkspace, isOffered, usableBy, type WorkspaceRow } from "@/lib/team/workspaces";
+import { refuseAs } from "./files-access";
 import { requireAdmin } from "./roles";
 
 /** Only admins learn where a workspace lies on the server, who else has it and what secrets it holds. */
@@ -94,7 +95,12 @@ export async function createWorkspace(actor: Actor, body: NewWorkspace): Promise
   const source = await sourceOf(body);
   return transaction(async (tx) => {
     const members = await checkMembers(tx, body.members);
-    const row = await insertWorkspace(tx, actor, { name: body.name, readOnly: body.read_only, members, ...source });
+    const row = await insertWorkspace(tx, actor, {
+      name: body.name,
+      readOnly: body.read_only,
+      members,
+      ...source,
+    }).catch(refuseAs("validation"));
     await applySecrets(tx, actor, row, body.secrets);
     return onlyRow(await present(tx, actor, [row]));
   });
@@ -133,6 +139,7 @@ export async function updateWorkspace(actor: Actor, id: string, body: WorkspaceC
     const members = await checkMembers(tx, body.members);
     const values = { name: body.name ?? before.name, readOnly: body.read_only, members };
     const row = onlyRow(await tx.update(workspaces).set(values).where(eq(workspaces.id, id)).returning());
+    await checkAgainstOthers(tx, row).catch(refuseAs("validation"));
     const changes = changesBetween(
       { ...before, read_only: before.readOnly },
       { name: body.name, read_only: body.read_only, members },

@@ -1,7 +1,7 @@
 import { sessionPath } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
+import { reasonToWithhold } from "@/lib/files/denied";
 import { SANDBOX_ROOT, type Workspace } from "@/lib/files/workspace";
-import { hasPathDenies, pathDenier } from "@/lib/policy/paths";
 import type { PolicyContext } from "@/lib/policy/types";
 import { LIMITS } from "@/lib/protocol/common";
 import { runCommand } from "@/lib/sandbox/command";
@@ -59,9 +59,8 @@ async function diff({ sessionId, root }: Workspace, base: string, options: strin
 
 /** All that differs from the cloned commit, committed or not, for `git apply`. Paths that a rule hides are left out. */
 export async function makePatch(workspace: Workspace, base: string, policy: PolicyContext): Promise<Buffer> {
-  const changed = hasPathDenies(policy) ? (await diff(workspace, base, "--name-only -z")).toString().split("\0") : [];
-  const deniesRead = pathDenier("read", policy);
-  const hidden = changed.filter((path) => path && deniesRead(path));
+  const changed = (await diff(workspace, base, "--name-only -z")).toString().split("\0");
+  const hidden = changed.filter((path) => path && reasonToWithhold(policy, { written: path, real: path }));
   const exclusions = hidden.map((path) => `':(exclude,literal)${path.replaceAll("'", "'\\''")}'`);
   return diff(workspace, base, `--binary -- . ${exclusions.join(" ")}`);
 }

@@ -31,8 +31,7 @@ export async function checkGitAddress(given: string): Promise<{ address: string;
   if (SCP_STYLE.test(given)) return { address: given, login: null };
   const url = URL.canParse(given) ? new URL(given) : null;
   if (url?.protocol === "file:" && !url.host && !/%2f/i.test(given)) {
-    await checkDirectory(fileURLToPath(url));
-    return { address: url.href, login: null };
+    return { address: await checkDirectory(fileURLToPath(url)), login: null };
   }
   if (!url || !GIT_SCHEMES.includes(url.protocol) || !/^[\w[]/.test(url.host)) {
     throw new PlainError("It must be an https://, ssh:// or git@host:path address, or the full path of a repository.");

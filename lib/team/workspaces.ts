@@ -13,6 +13,7 @@ import { notFound } from "@/lib/protocol/errors";
 import { realPathOf } from "@/lib/sandbox/paths";
 import { audit } from "./audit";
 import { clonedCommit, cloneRepository } from "./workspace-clone";
+import { checkNesting } from "./workspace-nesting";
 import { checkDirectory } from "./workspace-sources";
 
 export type WorkspaceRow = typeof workspaces.$inferSelect;
@@ -75,12 +76,18 @@ export function workspaceSources(q: Queryable): Promise<Pick<WorkspaceRow, "id" 
     .where(isOffered);
 }
 
+/** Call it after adding or changing a workspace, before the commit. */
+export async function checkAgainstOthers(tx: Tx, row: WorkspaceRow): Promise<void> {
+  checkNesting(row, await tx.select().from(workspaces).where(isOffered));
+}
+
 export async function insertWorkspace(
   tx: Tx,
   actor: Person | null,
   values: typeof workspaces.$inferInsert,
 ): Promise<WorkspaceRow> {
   const row = onlyRow(await tx.insert(workspaces).values(values).returning());
+  await checkAgainstOthers(tx, row);
   const { id, name, kind, source, members, readOnly } = row;
   audit(tx, { actor, action: "workspace.created", details: { id, name, kind, source, members, read_only: readOnly } });
   return row;

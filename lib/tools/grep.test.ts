@@ -71,6 +71,14 @@ describe("grep", () => {
     await expect(search(grepTool, { pattern: "f(" })).rejects.toThrow("Invalid regular expression");
   });
 
+  it("leaves out a file that an ask rule covers, unless the call was asked about under that rule", async () => {
+    const workspace = scratchWorkspace({ "notes.txt": "needle", "payroll/june.txt": "needle" });
+    const policy = contextWith(["ask read payroll/"]);
+    const grep = async (path) => (await callTool(grepTool, { pattern: "needle", path }, workspace, { policy })).output;
+    expect(await grep(null)).toMatch(/^notes.txt:1:needle\n\[Files left out because a rule asks.*: 1\. /);
+    expect(await grep("payroll")).toBe("payroll/june.txt:1:needle");
+  });
+
   it("searches a log up to where it turns binary, and says so", async () => {
     const workspace = scratchWorkspace({ log: `${"ok\n".repeat(20)}failed\n\0\0` });
     const { output } = await callTool(grepTool, { pattern: "failed" }, workspace);

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { beganAsText, readLines } from "@/lib/files/lines";
 import { openFile } from "@/lib/files/workspace-files";
+import { readAsks } from "@/lib/policy/paths";
+import type { PolicyContext } from "@/lib/policy/types";
 import { searchPathArgument } from "./file-path";
 import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find-files";
 import { type Match, withPattern } from "./pattern-thread";
@@ -22,7 +24,9 @@ export const grepTool = defineTool({
   }),
   async run({ pattern, path, include }, context) {
     const expression = compile(pattern);
-    const { paths, partial } = await findFiles(path ?? "", include ?? null, context);
+    const found = await findFiles(path ?? "", include ?? null, context);
+    const paths = withoutUnasked(found.paths, path ?? "", context.policy);
+    const unasked = found.paths.length - paths.length;
     const { hits, finished } = await withPattern(expression, context.cancel.signal, (match) =>
       searchFiles(paths, oneAtATime(match), context),
     );
@@ -31,11 +35,18 @@ export const grepTool = defineTool({
       hits.length === 0 && `No matches. ${IGNORED_HINT}`,
       hits.length > MAX_HITS
         ? `[The first ${MAX_HITS} matches. Narrow the pattern, path or include to see the rest.]`
-        : (partial || !finished) && PARTIAL_NOTE,
+        : (found.partial || !finished) && PARTIAL_NOTE,
+      unasked > 0 && `[Files left out because a rule asks before they are read: ${unasked}. Use read on each.]`,
     ];
     return { output: lines.filter(Boolean).join("\n") };
   },
 });
+
+/** The call was judged on the path that it names, which may be far above a file that an ask rule covers. */
+function withoutUnasked(files: string[], judgedPath: string, policy: PolicyContext): string[] {
+  const asked = new Set(readAsks(policy, judgedPath, true));
+  return files.filter((file) => readAsks(policy, file).every((rule) => asked.has(rule)));
+}
 
 function compile(pattern: string): RegExp {
   const source = pattern.replace(/^\(\?i\)/, "");

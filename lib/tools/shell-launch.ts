@@ -32,9 +32,11 @@ export interface Outcome {
 }
 
 /** The rules as they are now, since a command may run for longer than they stay the same. */
-export async function currentPolicy(sessionId: string): Promise<PolicyContext> {
-  const session = onlyRow(await db().select().from(sessions).where(eq(sessions.id, sessionId)));
-  return policyContextFor(db(), session);
+export function currentPolicy(sessionId: string): Promise<PolicyContext> {
+  return untilAnswered(async () => {
+    const session = onlyRow(await db().select().from(sessions).where(eq(sessions.id, sessionId)));
+    return policyContextFor(db(), session);
+  });
 }
 
 export async function prepareLaunch(command: string, context: ToolContext, guard: HostGuard): Promise<Launch> {

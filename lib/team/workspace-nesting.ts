@@ -1,0 +1,24 @@
+import { PlainError } from "@/lib/base/plain-error";
+import { isWithin } from "@/lib/sandbox/paths";
+import type { WorkspaceRow } from "./workspaces";
+
+/** A directory gives its members all that is in it, so it must not hold a workspace that is meant to be stricter. */
+export function checkNesting(changed: WorkspaceRow, offered: WorkspaceRow[]): void {
+  for (const other of offered) {
+    const problem = defeats(other, changed) ?? defeats(changed, other);
+    if (problem) throw new PlainError(problem);
+  }
+}
+
+function defeats(outer: WorkspaceRow, inner: WorkspaceRow): string | null {
+  if (outer.kind !== "directory" || !isWithin(outer.source, inner.source)) return null;
+  const through = `The workspace "${inner.name}" lies in "${outer.name}", through which`;
+  // Whoever can write a repository's `.git` can point the next clone at any other on the server.
+  if (inner.kind === "git" && !outer.readOnly) return `${through} the repository could be changed.`;
+  // One directory may be offered twice, such as read-only to all and writable to a few.
+  if (outer.source === inner.source) return null;
+  if (inner.readOnly && !outer.readOnly) return `${through} it could be changed although it is read-only.`;
+  const admitted = inner.members;
+  const admitsOthers = admitted !== null && (outer.members?.some((id) => !admitted.includes(id)) ?? true);
+  return admitsOthers ? `${through} people who are not its members could read it.` : null;
+}
