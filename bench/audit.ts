@@ -1,16 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { closeDatabase } from "@/db/client";
-import { Cluster } from "@/db/embedded/cluster";
-import { migrate } from "@/db/migrate";
 import { transaction } from "@/db/transaction";
-import { setVariables } from "@/lib/base/config";
 import { exportAudit } from "@/lib/services/audit";
 import { audit } from "@/lib/team/audit";
 import { verifyChain } from "@/lib/team/audit-verify";
 import { BUILT_IN_ADMIN } from "@/lib/team/users";
+import { withDatabase } from "./support/database";
 
 const WRITERS = 10;
 const SINGLE_APPENDS = 2000;
@@ -43,12 +37,7 @@ async function writeOneAtATime(): Promise<void> {
   for (let n = 0; n < SINGLE_APPENDS / WRITERS; n++) await append(1);
 }
 
-const home = await mkdtemp(join(tmpdir(), "holdpoint-bench-"));
-const cluster = new Cluster(join(home, "database"));
-await cluster.start();
-try {
-  setVariables({ HOLDPOINT_HOME: home, DATABASE_URL: cluster.url() });
-  await migrate(cluster.url());
+await withDatabase(async () => {
   await time(`${SINGLE_APPENDS} transactions of one entry, from ${WRITERS} writers`, () =>
     Promise.all(Array.from({ length: WRITERS }, writeOneAtATime)),
   );
@@ -61,8 +50,4 @@ try {
     const { body } = await exportAudit(BUILT_IN_ADMIN, { format: "csv" });
     await body?.pipeTo(new WritableStream());
   });
-} finally {
-  await closeDatabase();
-  await cluster.stop();
-  await rm(home, { recursive: true, force: true });
-}
+});

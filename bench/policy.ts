@@ -1,11 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { closeDatabase, db } from "@/db/client";
-import { Cluster } from "@/db/embedded/cluster";
-import { migrate } from "@/db/migrate";
+import { db } from "@/db/client";
 import { calls, runs, sessions } from "@/db/schema/sessions";
-import { setVariables } from "@/lib/base/config";
 import { judge } from "@/lib/policy/judge";
 import { contextWith, rule, shell } from "@/lib/policy/testing/judging";
 import { LIMITS } from "@/lib/protocol/common";
@@ -13,6 +7,7 @@ import { backtestBody } from "@/lib/protocol/policy";
 import { backtest } from "@/lib/services/backtest";
 import { importRules } from "@/lib/services/rule-files";
 import { createPerson } from "@/lib/team/testing/people";
+import { withDatabase } from "./support/database";
 
 const RULES = 1000;
 const VERDICTS = 5000;
@@ -108,15 +103,4 @@ async function timeBacktest() {
 
 timeVerdicts();
 
-const home = await mkdtemp(join(tmpdir(), "holdpoint-bench-"));
-const cluster = new Cluster(join(home, "database"));
-await cluster.start();
-try {
-  setVariables({ HOLDPOINT_HOME: home, DATABASE_URL: cluster.url() });
-  await migrate(cluster.url());
-  await timeBacktest();
-} finally {
-  await closeDatabase();
-  await cluster.stop();
-  await rm(home, { recursive: true, force: true });
-}
+await withDatabase(timeBacktest);

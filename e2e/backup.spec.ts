@@ -32,7 +32,7 @@ test("a backup of a running server restores whole, and its waiting approval goes
   expect(await copy.run(["restore", file])).toEqual({ code: 0, output: expect.stringContaining("Restored") });
   await copy.start();
   await expectBelongings(copy, model, belongings);
-  expect((await apiOf(copy.url, token).fetch("GET", "/v1/sessions")).status).toBe(200);
+  expect((await apiOf(copy.url, token).raw("GET", "/v1/sessions")).status).toBe(200);
   expect(await readFile(join(copy.home, "secret"))).toEqual(await readFile(join(original.home, "secret")));
   expect(await readlink(join(copy.home, tools, "env"))).toBe("/usr/bin/env");
   expect((await stat(join(copy.home, tools, "run"))).mode & 0o777).toBe(0o750);

@@ -100,7 +100,7 @@ test("the workspace can be browsed, and a spreadsheet's CSV shows as a table", a
 test("a turn's changes can be restored, over a later change only when confirmed", async ({ member, model }) => {
   const { page, api } = member;
   const { panel, sessionId } = await open(member, model, write("a.txt", "one\n"), write("b.txt", "b\n"));
-  const statusOf = async (path) => (await api.fetch("GET", `/v1/files?session_id=${sessionId}&path=${path}`)).status;
+  const statusOf = async (path) => (await api.raw("GET", `/v1/files?session_id=${sessionId}&path=${path}`)).status;
   model.script(write("a.txt", "two\n"), "Done.");
   await api.event((await api.post(`/v1/sessions/${sessionId}/runs`, { input: "Again" })).id, "run.completed");
 
@@ -126,7 +126,7 @@ test("a large upload arrives whole, and one over the limit is refused in words",
   const send = (mebibytes) => {
     const form = new FormData();
     form.append("file", new File([Buffer.alloc(mebibytes * 1024 ** 2)], "large.bin"));
-    return member.api.fetch("POST", "/v1/files", form);
+    return member.api.raw("POST", "/v1/files", form);
   };
   expect(await (await send(30)).json()).toMatchObject({ size: 30 * 1024 ** 2 });
   expect((await (await send(101)).json()).error.code).toBe("payload_too_large");

@@ -83,7 +83,7 @@ test("Ctrl+C ends open streams and leaves nothing running", async ({ install }) 
   const installation = await install();
   await installation.start();
   const { id } = await installation.api.post("/v1/sessions", {});
-  const stream = await installation.api.fetch("GET", `/v1/sessions/${id}/events`);
+  const stream = await installation.api.raw("GET", `/v1/sessions/${id}/events`);
   const family = descendantsOf(installation.server.pid);
   expect(family.map(({ pid }) => pid)).toContain(await databasePid(installation));
 
@@ -136,7 +136,7 @@ test("web and worker start together on an empty database, and outlast its outage
 
   await cluster.stop();
   expect(await healthStatus(url)).toBe(503);
-  expect((await api.fetch("GET", "/v1/sessions")).status).toBe(503);
+  expect((await api.raw("GET", "/v1/sessions")).status).toBe(503);
   await cluster.start();
   await expect.poll(() => healthStatus(url)).toBe(200);
   await approveReport(api, waiting);

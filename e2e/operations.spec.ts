@@ -15,8 +15,8 @@ test("metrics count what waits, for admins only", async ({ server, model }) => {
   const member = await server.createAccount("member");
   await askForReport(member.api);
 
-  expect((await member.api.fetch("GET", "/v1/metrics")).status).toBe(403);
-  const lines = (await (await server.api.fetch("GET", "/v1/metrics")).text()).split("\n");
+  expect((await member.api.raw("GET", "/v1/metrics")).status).toBe(403);
+  const lines = (await (await server.api.raw("GET", "/v1/metrics")).text()).split("\n");
   expect(lines).toEqual(
     expect.arrayContaining([
       "holdpoint_workers 1",

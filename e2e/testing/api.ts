@@ -7,7 +7,6 @@ export function apiOf(url: string, token: string) {
   const client = apiClient(url, token);
   return {
     ...client,
-    fetch: client.raw,
 
     /** Starts a run in a new session, made with the fields of `session`. */
     async startRun(input: string, session: object = {}): Promise<{ sessionId: string; runId: string }> {

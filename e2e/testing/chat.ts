@@ -33,7 +33,7 @@ export async function openRun({ api, page }: Visitor, input = "Begin.", session:
 
 /** Null if the session's workspace has no such file. */
 export async function workspaceFile({ api }: Visitor, sessionId: string, path: string) {
-  const response = await api.fetch("GET", `/v1/files?${new URLSearchParams({ session_id: sessionId, path })}`);
+  const response = await api.raw("GET", `/v1/files?${new URLSearchParams({ session_id: sessionId, path })}`);
   return response.status === 404 ? null : response.text();
 }
 

@@ -32,6 +32,6 @@ export async function approveReport(api: Api, { runId, approvalId }: WaitingRepo
   await api.post(`/v1/runs/${runId}/approvals/${approvalId}`, { decision: "once" });
   await api.event(runId, "run.completed");
   const { url } = await api.event(runId, "artifact.created");
-  expect(await (await api.fetch("GET", url)).text()).toBe(REPORT);
+  expect(await (await api.raw("GET", url)).text()).toBe(REPORT);
   return url;
 }

@@ -59,7 +59,7 @@ export async function expectBelongings(
 
   const { token } = await admin.post("/v1/tokens", { name: "Check", user_id: had.member.id });
   const api = apiOf(url, token);
-  const read = async (path: string): Promise<string> => (await api.fetch("GET", path)).text();
+  const read = async (path: string): Promise<string> => (await api.raw("GET", path)).text();
   expect(await read(had.artifactUrl)).toBe(REPORT);
   expect(await read(`/v1/files?session_id=${had.finishedSessionId}&path=report.csv`)).toBe(REPORT);
   expect(await read(`/v1/files/${had.uploadId}`)).toBe(NOTES);

@@ -34,7 +34,7 @@ export const variables = z.object({
 
 export type Config = z.infer<typeof variables> & { HOLDPOINT_HOME: string; HOLDPOINT_URL: string };
 
-export function parseConfig(env: Record<string, string | undefined>): Config {
+function parseConfig(env: Record<string, string | undefined>): Config {
   const given = Object.fromEntries(Object.keys(variables.shape).map((name) => [name, env[name]?.trim() || undefined]));
   const parsed = variables.safeParse(given);
   if (!parsed.success) {

@@ -47,3 +47,8 @@ export type CallArguments = z.infer<typeof argumentsSchema>;
 
 /** Text with something in it, kept exactly as typed. */
 export const filledText = z.string().regex(/\S/, { error: "must not be empty" });
+
+/** For text that becomes a path, an argument or a variable. */
+export const withoutNul = z
+  .string()
+  .refine((value) => !value.includes("\0"), { error: "must not hold a NUL character" });

@@ -1,10 +1,7 @@
 import { z } from "zod";
-import { filledText, idSchema, nextCursorSchema, timeSchema } from "./common";
+import { filledText, idSchema, nextCursorSchema, timeSchema, withoutNul } from "./common";
 
-const withoutNul = z
-  .string()
-  .max(16_384)
-  .refine((value) => !value.includes("\0"), { error: "must not hold a NUL character" });
+const word = withoutNul.max(16_384);
 
 /** No double underscore, so that `mcp__SERVER__TOOL` splits one way only. */
 const nameSchema = z
@@ -15,8 +12,8 @@ const nameSchema = z
 const connectionSchema = z.discriminatedUnion("transport", [
   z.object({
     transport: z.literal("stdio"),
-    command: filledText.pipe(withoutNul),
-    args: z.array(withoutNul).max(100).default([]),
+    command: filledText.pipe(word),
+    args: z.array(word).max(100).default([]),
   }),
   z.object({
     transport: z.literal("http"),
@@ -31,7 +28,7 @@ export type McpConnection = z.infer<typeof connectionSchema>;
 const secretsSchema = z
   .record(
     z.string().regex(/^[A-Za-z_][\w-]{0,127}$/, { error: "a name is letters, digits, - and _" }),
-    withoutNul.regex(/^[^\r\n]*$/, { error: "must be one line" }),
+    word.regex(/^[^\r\n]*$/, { error: "must be one line" }),
   )
   .describe("Environment variables of a stdio server, or request headers of an HTTP one. Never shown again.");
 

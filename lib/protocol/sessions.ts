@@ -89,12 +89,5 @@ export type UndoBody = z.infer<typeof undoBody>;
 export const retryBody = undoBody.extend({ input: filledText.optional().describe("Replaces the last message.") });
 export type RetryBody = z.infer<typeof retryBody>;
 
-/** Frames of /v1/activity, which keeps a person's lists current. */
-export const activitySchemas = {
-  session: sessionSchema,
-  "session.deleted": z.object({ id: idSchema }),
-  inbox: z.object({ count: z.number() }),
-};
-
 export const runStartedSchema = z.object({ run_id: idSchema, session_id: idSchema, status: runStatusSchema });
 export type RunStarted = z.infer<typeof runStartedSchema>;

@@ -16,7 +16,7 @@ const passwordSchema = z
   .max(PASSWORD_LENGTH.max, { error: `must be ${PASSWORD_LENGTH.max} characters or fewer` });
 const givenPassword = z.string().max(PASSWORD_LENGTH.max);
 
-export const actorSchema = personSchema.extend({ email: z.string(), role: roleSchema });
+const actorSchema = personSchema.extend({ email: z.string(), role: roleSchema });
 
 export const userSchema = actorSchema.extend({
   disabled: z.boolean(),

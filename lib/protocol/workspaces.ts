@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { idSchema, nextCursorSchema, timeSchema } from "./common";
+import { idSchema, nextCursorSchema, timeSchema, withoutNul } from "./common";
 
 export const MIN_SECRET_LENGTH = 6;
 export const MAX_SECRETS = 50;
 
-const withoutNul = z.string().refine((value) => !value.includes("\0"), { error: "must not hold a NUL character" });
 const name = z.string().trim().min(1, { error: "must not be empty" }).max(100);
 const location = withoutNul.trim().min(1, { error: "must not be empty" }).max(4096);
 const members = z.array(idSchema).max(10_000).nullable().describe("Who may use it, besides admins. Null is everyone.");

@@ -19,7 +19,7 @@ import { findRun, lockOwnSession, requireOwner, visibleRun } from "./session-acc
 const LONGEST_IDEMPOTENCY_KEY = 255;
 const MOST_PENDING_INPUTS = 50;
 
-export function toRun(run: RunRow): Run {
+function toRun(run: RunRow): Run {
   const { id, status, queued } = run;
   return {
     id,

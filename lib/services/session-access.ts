@@ -6,7 +6,7 @@ import { type RunRow, runWithSession } from "@/lib/runs/runs";
 import { findSession, lockSession, type SessionRow } from "@/lib/runs/sessions";
 
 /** Admins are no exception: a session is private until its owner shares it. */
-export function canSee(actor: Actor, session: SessionRow): boolean {
+function canSee(actor: Actor, session: SessionRow): boolean {
   return session.userId === actor.id || session.shared;
 }
 

@@ -13,7 +13,7 @@ import { reopenPasswordLogin } from "./sso";
 import { BUILT_IN_ADMIN, userByEmail } from "./users";
 
 /** better-auth's name for signing in by password. */
-export const PASSWORD_PROVIDER = "credential";
+const PASSWORD_PROVIDER = "credential";
 
 export async function passwordHashOf(q: Queryable, userId: string): Promise<string | null> {
   const [row] = await q
