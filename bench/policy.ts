@@ -11,7 +11,7 @@ import { withDatabase } from "./support/database";
 
 const RULES = 1000;
 const VERDICTS = 5000;
-const CALLS = 100_000;
+const CALLS = [10_000, 100_000];
 const PER_SESSION = 500;
 
 /** Half of the rules are on the two programs that the calls use most, where an index by program helps least. */
@@ -39,8 +39,7 @@ const CALL_SHAPES = [
 ];
 
 const nth = (shapes, n) => shapes[n % shapes.length](n);
-const written = Array.from({ length: RULES }, (_, n) => nth(RULE_SHAPES, n));
-const rules = written.map((text) => rule(text));
+const written = (count) => Array.from({ length: count }, (_, n) => nth(RULE_SHAPES, n));
 
 function millisecondsOf(work) {
   const start = performance.now();
@@ -48,15 +47,19 @@ function millisecondsOf(work) {
   return performance.now() - start;
 }
 
-function timeVerdicts() {
+function timeVerdicts(count) {
+  const rules = written(count).map((text) => rule(text));
   // Each verdict gets a new array, as it does from the database, and so pays for indexing the rules.
   const times = Array.from({ length: VERDICTS }, (_, n) => {
     const context = contextWith(rules);
     return millisecondsOf(() => judge(nth(CALL_SHAPES, n), context));
   }).sort((a, b) => a - b);
   const at = (share) => times[Math.floor(share * VERDICTS)].toFixed(2);
-  console.log(`A verdict against ${RULES} rules: median ${at(0.5)} ms, p95 ${at(0.95)} ms, p99 ${at(0.99)} ms`);
+  console.log(`A verdict against ${count} rules: median ${at(0.5)} ms, p95 ${at(0.95)} ms, p99 ${at(0.99)} ms`);
+}
 
+function timeLongCommands() {
+  const rules = written(RULES).map((text) => rule(text));
   const filled = (piece) => piece.repeat((LIMITS.commandBytes - 100) / piece.length);
   for (const [name, command] of [
     ["heredoc", `cat > a.js <<'EOF'\n${filled("const a = f(b);\n")}EOF`],
@@ -67,10 +70,19 @@ function timeVerdicts() {
   }
 }
 
-async function timeBacktest() {
+async function timeBacktests() {
   const admin = await createPerson("admin");
-  await importRules(admin, { text: written.join("\n"), scope: "team", preview: false });
-  for (let start = 0; start < CALLS; start += PER_SESSION) {
+  await importRules(admin, { text: written(RULES).join("\n"), scope: "team", preview: false });
+  let stored = 0;
+  for (const count of CALLS) {
+    await storeCalls(admin, stored, count);
+    stored = count;
+    await timeBacktest(admin, count);
+  }
+}
+
+async function storeCalls(admin, from, to) {
+  for (let start = from; start < to; start += PER_SESSION) {
     const userId = admin.id;
     const [{ id: sessionId }] = await db().insert(sessions).values({ userId, mode: "default" }).returning();
     const run = {
@@ -89,18 +101,21 @@ async function timeBacktest() {
       .values(batch.map((call) => ({ sessionId, runId, userId, name: call.tool, arguments: call.arguments })));
   }
   await db().execute("analyze");
+}
 
+async function timeBacktest(admin, count) {
   const [start, cpu] = [performance.now(), process.cpuUsage()];
   const body = backtestBody.parse({ rules: [{ action: "deny", tool: "shell", pattern: "git push" }] });
   const { examined, changed_count } = await backtest(admin, body);
-  if (examined !== CALLS || changed_count !== CALLS / CALL_SHAPES.length) throw new Error("The backtest is wrong.");
+  if (examined !== count || changed_count !== count / CALL_SHAPES.length) throw new Error("The backtest is wrong.");
   const { user, system } = process.cpuUsage(cpu);
   const seconds = ((performance.now() - start) / 1000).toFixed(1);
   console.log(
-    `A backtest of ${CALLS} calls against them: ${seconds} s (${((user + system) / 1e6).toFixed(1)} s of CPU)`,
+    `A backtest of ${count} calls against ${RULES} rules: ${seconds} s (${((user + system) / 1e6).toFixed(1)} s of CPU)`,
   );
 }
 
-timeVerdicts();
-
-await withDatabase(timeBacktest);
+timeVerdicts(RULES);
+timeVerdicts(10 * RULES);
+timeLongCommands();
+await withDatabase(timeBacktests);

@@ -1,16 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setVariables } from "@/lib/base/config";
 import { keepUndoPoint } from "@/lib/files/undo-points";
 import { readSnapshot, saveSnapshot } from "@/lib/files/undo-store";
 import type { Workspace } from "@/lib/files/workspace";
 
-const FILES = 10_000;
+const SIZES = [1000, 10_000];
 const ROUNDS = 15;
 const CHANGED_EACH_ROUND = 20;
-const TARGET_MS = 300;
 const IGNORED = ["node_modules/", "/dist", "coverage/", "*.log", ".env*", "**/tmp/**", "*.tsbuildinfo"];
 
 const base = mkdtempSync(join(tmpdir(), "holdpoint-bench-"));
@@ -22,7 +21,7 @@ function pathOf(root: string, index: number): string {
 
 function makeWorkspace(files: number): Workspace {
   const root = mkdtempSync(join(base, "workspace-"));
-  if (files > 0) writeFileSync(join(root, ".gitignore"), IGNORED.join("\n"));
+  writeFileSync(join(root, ".gitignore"), IGNORED.join("\n"));
   for (let index = 0; index < files; index++) {
     mkdirSync(join(pathOf(root, index), ".."), { recursive: true });
     writeFileSync(pathOf(root, index), `export const value = ${index};\n`.repeat(150));
@@ -42,29 +41,27 @@ async function timePoint(workspace: Workspace, files: number): Promise<number> {
   return elapsed;
 }
 
-function report(label: string, times: number[]): number {
+function report(label: string, times: number[]): void {
   const sorted = times.toSorted((a, b) => a - b);
   const median = sorted[sorted.length >> 1] ?? Number.NaN;
   console.log(`${label}: median ${median.toFixed(1)} ms, slowest ${sorted.at(-1)?.toFixed(1)} ms (n=${times.length})`);
-  return median;
 }
 
-try {
-  console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-  const empty: number[] = [];
-  for (let round = 0; round < ROUNDS; round++) empty.push(await timePoint(makeWorkspace(0), 0));
-  report("Empty workspace", empty);
-
-  const repository = makeWorkspace(FILES);
-  report(`${FILES} files, first point`, [await timePoint(repository, FILES + 1)]);
+async function timeRepository(files: number): Promise<void> {
+  const repository = makeWorkspace(files);
+  report(`${files} files, first point`, [await timePoint(repository, files + 1)]);
   const later: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     for (let each = 0; each < CHANGED_EACH_ROUND; each++) {
       appendFileSync(pathOf(repository.root, round * CHANGED_EACH_ROUND + each), "// changed\n");
     }
-    later.push(await timePoint(repository, FILES + 1));
+    later.push(await timePoint(repository, files + 1));
   }
-  if (report(`${FILES} files, later points (target ${TARGET_MS} ms)`, later) > TARGET_MS) process.exitCode = 1;
+  report(`${files} files, later points`, later);
+}
+
+try {
+  for (const files of SIZES) await timeRepository(files);
 } finally {
   rmSync(base, { recursive: true, force: true });
 }

@@ -10,11 +10,11 @@ import { singleton } from "@/lib/base/singleton";
 /** The pool or a transaction. Inside a transaction, always query through it: a second connection can deadlock the pool. */
 export type Queryable = PgDatabase<PostgresJsQueryResultHKT>;
 
-export const pool: () => postgres.Sql = singleton("pool", () => {
+function connect(max: number): postgres.Sql {
   const url = config().DATABASE_URL;
   if (!url) throw new PlainError("DATABASE_URL is not set.");
   return postgres(url, {
-    max: 10,
+    max,
     connect_timeout: 3,
     queue_timeout: 10,
     backoff: (attempt: number) => Math.min(0.05 * 2 ** attempt, 1),
@@ -22,7 +22,12 @@ export const pool: () => postgres.Sql = singleton("pool", () => {
     // Shorter than a lease, so that a frozen process gives up its locks before its runs are taken over.
     connection: { application_name: "holdpoint", idle_in_transaction_session_timeout: 5000 },
   });
-});
+}
+
+export const pool: () => postgres.Sql = singleton("pool", () => connect(10));
+
+/** For streamed text alone, which would otherwise queue behind the transactions of every run that starts or ends. */
+export const streamingConnection: () => postgres.Sql = singleton("streaming connection", () => connect(1));
 
 /** Above this a statement is probably built from a list, and each length would stay prepared on the server. */
 const MOST_PREPARED_PARAMETERS = 40;
@@ -41,7 +46,7 @@ function preparing(client: postgres.Sql): postgres.Sql {
 export const db: () => Queryable = singleton("db", () => drizzle(preparing(pool()), { casing: "snake_case" }));
 
 export async function closeDatabase(): Promise<void> {
-  await pool().end({ timeout: 2 });
+  await Promise.all([pool(), streamingConnection()].map((client) => client.end({ timeout: 2 })));
 }
 
 // Connection failures, shutdown and start-up, too many connections, and a transaction left idle.

@@ -1,3 +1,5 @@
+import { type Column, eq, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
 import { drizzle, type PostgresJsSession } from "drizzle-orm/postgres-js";
 import type { Queryable } from "./client";
 
@@ -19,5 +21,25 @@ export function prebuilt<Result>(
   return (q, values) => {
     const { client } = q._.session as PostgresJsSession<never, never, never>;
     return query.execute.call(Object.create(query, { client: { value: client } }), values);
+  };
+}
+
+/** Updates one row by its id, with a statement that is built once for each set of columns. */
+export function prebuiltUpdate<Table extends PgTable & { id: Column }>(
+  table: Table,
+): (q: Queryable, id: string, changes: Partial<Table["$inferSelect"]>) => Promise<void> {
+  const statements = new Map<string, ReturnType<typeof prebuilt>>();
+  return async (q, id, changes) => {
+    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    // A null is written into the statement, because Drizzle would hand a placeholder's null to the column's encoder.
+    const shape = given.map(([name, value]) => (value === null ? `${name}=null` : name)).join();
+    const build = (builder: Queryable): Preparable<unknown> =>
+      builder
+        .update<PgTable>(table)
+        .set(Object.fromEntries(given.map(([name, value]) => [name, value === null ? null : sql.placeholder(name)])))
+        .where(eq(table.id, sql.placeholder("id")));
+    const statement = statements.get(shape) ?? prebuilt(build);
+    statements.set(shape, statement);
+    await statement(q, { ...changes, id });
   };
 }

@@ -11,6 +11,8 @@ export function bundleOptions(outdir, moreEntries = {}) {
     format: "esm",
     platform: "node",
     target: "node20",
+    // Its default entry is UMD, whose `require` calls cannot be bundled.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',

@@ -11,18 +11,22 @@ import { endsRun } from "@/lib/protocol/events";
  * Every subject has this shape. A chat emits `text`, `approval` and `idle`; a subject has been started once, so that
  * its database exists, and is stopped.
  */
-export async function holdpoint(model) {
-  const installation = await Installation.create({ ...model.server.variables, HOLDPOINT_CONTEXT_TOKENS: "1000000" });
+export async function holdpoint(model, { name = "Holdpoint", variables = {}, undo = false } = {}) {
+  const installation = await Installation.create({
+    ...model.server.variables,
+    HOLDPOINT_CONTEXT_TOKENS: "1000000",
+    ...variables,
+  });
   const http = httpClient(installation.url, { authorization: `Bearer ${installation.variables.HOLDPOINT_API_KEY}` });
   const folder = makeRepository();
   await installation.start();
   const workspace = await http.call("POST", "/v1/workspaces", { name: "Bench", path: folder });
-  await http.call("PATCH", "/v1/settings", { max_active_runs_per_user: 10_000, undo_points: false });
+  await http.call("PATCH", "/v1/settings", { max_active_runs_per_user: 10_000, undo_points: undo });
   await installation.stop();
 
   const databasePids = () => postgresTree(join(installation.home, "postgres"));
   return {
-    name: "Holdpoint",
+    name,
     installation,
     http,
     folder,

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, type IncomingMessage, type Server } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { getRequestListener } from "@hono/node-server";
 import type next from "next";
 import { config } from "@/lib/base/config";
 import { log } from "@/lib/base/log";
@@ -18,8 +19,9 @@ export type WebMode = "production" | "development";
 const KEEP_ALIVE_MS = 75_000;
 /** Enough for the largest upload on a slow line. */
 const REQUEST_TIMEOUT_MS = 30 * 60_000;
-/** A stream writes a heartbeat more often than this unless its client has stopped reading, which Next would wait out. */
+/** A stream writes a heartbeat more often than this unless its client has stopped reading. */
 const STALLED_STREAM_MS = 30_000;
+const API_PATH = /^\/v1(\/|\?|$)/;
 const STREAM_PATH = /^\/v1\/(activity|.*\/events)(\?|$)/;
 const DRAIN_MS = 2000;
 
@@ -27,10 +29,13 @@ const DRAIN_MS = 2000;
 export async function prepareWebServer(mode: WebMode): Promise<() => Promise<void>> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS });
   const app = await loadApp(mode, server);
-  const handle = app.getRequestHandler();
+  const handlePage = app.getRequestHandler();
+  // In development Next serves the API too, so that it reloads.
+  const handleApi = mode === "production" ? await loadApi() : handlePage;
   server.on("request", (request, response) => {
     restorePublicHost(request);
     if (STREAM_PATH.test(request.url ?? "")) response.setTimeout(STALLED_STREAM_MS, () => response.destroy());
+    const handle = API_PATH.test(request.url ?? "") ? handleApi : handlePage;
     handle(request, response).catch((error: unknown) => {
       log().error({ error }, "a request failed");
       response.destroy();
@@ -40,6 +45,12 @@ export async function prepareWebServer(mode: WebMode): Promise<() => Promise<voi
     await listenOnPort(server);
     onExit(() => drain(server));
   };
+}
+
+/** The handler of Next's /v1 route, without Next's router before it, which would cost more than most requests do. */
+async function loadApi(): Promise<(request: IncomingMessage, response: ServerResponse) => Promise<void>> {
+  const { handleApi } = await import("@/app/v1/dispatch");
+  return getRequestListener(handleApi, { overrideGlobalObjects: false });
 }
 
 async function loadApp(mode: WebMode, httpServer: Server): Promise<ReturnType<typeof next>> {

@@ -1,3 +1,4 @@
+import type { Sql } from "postgres";
 import { pool } from "@/db/client";
 import type { EventType, SessionEvent } from "@/lib/protocol/events";
 
@@ -15,11 +16,11 @@ export interface StoredEvent {
 }
 
 /** The next events for each of many cursors, in one query. Every reader of the log comes through here. */
-export async function readEvents(cursors: Cursor[], limit: number): Promise<StoredEvent[][]> {
+export async function readEvents(sql: Sql, cursors: Cursor[], limit: number): Promise<StoredEvent[][]> {
   const wanted = JSON.stringify(
     cursors.map(({ sessionId, after }, place) => ({ place, session_id: sessionId, after })),
   );
-  const rows = await pool()<(StoredEvent & { place: number })[]>`
+  const rows = await sql<(StoredEvent & { place: number })[]>`
     select wanted.place, event.id, event.run_id as "runId", event.type,
       case when event.type not like 'reasoning.%' or
         (select reasoning from holdpoint.sessions where id = wanted.session_id) = 'shown' then event.data::text end as data
@@ -37,6 +38,6 @@ const WHOLE_LOG = 2 ** 31 - 1;
 
 /** One snapshot, so that pruning cannot take deltas from between two pages. */
 export async function replayEvents(cursor: Cursor): Promise<SessionEvent[]> {
-  const [stored = []] = await readEvents([cursor], WHOLE_LOG);
+  const [stored = []] = await readEvents(pool(), [cursor], WHOLE_LOG);
   return stored.flatMap(({ id, type, data }) => (data ? [{ id, type, data: JSON.parse(data) } as SessionEvent] : []));
 }

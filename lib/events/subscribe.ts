@@ -1,3 +1,4 @@
+import { streamingConnection } from "@/db/client";
 import { listen } from "@/db/notifications";
 import { coalesce } from "@/lib/base/coalesce";
 import { log } from "@/lib/base/log";
@@ -58,7 +59,7 @@ class Hub {
     const groups = this.#takeGroups();
     if (groups.length === 0) return;
     try {
-      const pages = await readEvents(groups, PAGE_SIZE);
+      const pages = await readEvents(streamingConnection(), groups, PAGE_SIZE);
       groups.forEach((group, place) => {
         for (const subscriber of group.subscribers) this.#deliver(subscriber, pages[place] ?? []);
       });

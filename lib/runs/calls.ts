@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, isNotNull, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
-import { prebuilt } from "@/db/prebuilt";
+import { prebuilt, prebuiltUpdate } from "@/db/prebuilt";
 import { calls, gates } from "@/db/schema/sessions";
 import type { ModelImage } from "@/lib/model/types";
 import type { PolicyContext } from "@/lib/policy/types";
@@ -27,6 +27,7 @@ const LOOP_GUARD_CALLS = 3;
 const isUnfinished = sql`${calls.status} in ('pending', 'running')`;
 const ofRun = eq(calls.runId, sql.placeholder("runId"));
 
+const updateRow = prebuiltUpdate(calls);
 const readOpenCalls = prebuilt((q) =>
   q
     .select({ call: calls, gate: gates })
@@ -51,7 +52,7 @@ export function openCallsOf({ tx, run }: HeldRun): Promise<OpenCall[]> {
 }
 
 export async function updateCall({ tx }: HeldRun, call: CallRow, changes: Partial<CallRow>): Promise<void> {
-  await tx.update(calls).set(changes).where(eq(calls.id, call.id));
+  await updateRow(tx, call.id, changes);
   Object.assign(call, changes);
 }
 

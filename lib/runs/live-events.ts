@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pool, untilAnswered } from "@/db/client";
+import { streamingConnection, untilAnswered } from "@/db/client";
 import { CHANNELS } from "@/db/notifications";
 import { coalesce } from "@/lib/base/coalesce";
 import { log } from "@/lib/base/log";
@@ -20,7 +20,7 @@ interface Pending {
 const LOCKED_RETRY_MS = 5;
 // A busy worker rests between batches, which then hold several tokens a run and leave the processor to other work.
 const BUSY_RUNS = 8;
-const REST_MS_PER_RUN = 0.3;
+const REST_MS_PER_RUN = 0.25;
 const LONGEST_REST_MS = 50;
 /** Keeps a notification's list of sessions under its 8,000 bytes. */
 const SESSIONS_PER_NOTIFY = 200;
@@ -98,7 +98,7 @@ async function store(batch: [Lease, Pending][], batchId: string): Promise<Set<st
     count: events.length,
     events: events.map(({ type, payload }) => [type, encodeEventData(runId, payload)]),
   }));
-  const rows = await pool()<{ skipped: string | null }[]>`
+  const rows = await streamingConnection()<{ skipped: string | null }[]>`
     with incoming as (
       select * from json_to_recordset(${JSON.stringify(incoming)}::text::json)
         as incoming(run_id uuid, epoch int, count int, events json)

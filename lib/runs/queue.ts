@@ -1,6 +1,7 @@
 import { and, count, eq, ne, sql } from "drizzle-orm";
-import { db, onlyRow } from "@/db/client";
+import { db, onlyRow, pool } from "@/db/client";
 import { notify } from "@/db/notifications";
+import { prebuilt } from "@/db/prebuilt";
 import { runs } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";
 import { readSettings } from "@/lib/team/settings";
@@ -9,19 +10,22 @@ import { emit, type HeldRun, holdRun, updateRun } from "./runs";
 import { touchLists } from "./sessions";
 
 const isRunning = sql`${runs.status} = 'running'`;
+const countOthers = prebuilt((q) =>
+  q
+    .select({ active: count() })
+    .from(runs)
+    .where(and(eq(runs.userId, sql.placeholder("userId")), isRunning, ne(runs.id, sql.placeholder("runId")))),
+);
 
 /** Makes a new or waiting run claimable, and says so if it must wait its turn. */
 export async function enqueueRun(held: HeldRun): Promise<void> {
   const { tx, run, session } = held;
   const [settings, others] = await Promise.all([
     readSettings(tx),
-    tx
-      .select({ active: count() })
-      .from(runs)
-      .where(and(eq(runs.userId, run.userId), isRunning, ne(runs.id, run.id))),
+    countOthers(tx, { userId: run.userId, runId: run.id }),
+    run.status !== "running" && updateRun(held, { status: "running" }),
   ]);
   const limit = settings.max_active_runs_per_user;
-  if (run.status !== "running") await updateRun(held, { status: "running" });
   if (onlyRow(others).active >= limit) await markQueued(held, limit);
   notify(tx, "work");
   touchLists(tx, session);
@@ -57,14 +61,13 @@ export async function parkRun(held: HeldRun): Promise<void> {
 }
 
 /** Leases up to `most` runs, serving first the people who have the fewest running. */
-export function claimRuns(workerId: string, most: number): Promise<Lease[]> {
-  return transaction(async (tx) => {
+export async function claimRuns(workerId: string, most: number): Promise<Lease[]> {
+  const settings = await readSettings(db());
+  // A batch is one transaction in one round trip, so a frozen worker cannot be left holding the lock.
+  const [, claimed] = await pool().batch([
     // Claims take turns, or two workers could each give one person their last free place.
-    const [, settings] = await Promise.all([
-      tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint claims'))`),
-      readSettings(tx),
-    ]);
-    const claimed = await tx.execute<{ runId: string; sessionId: string; epoch: number }>(sql`
+    pool()`select pg_advisory_xact_lock(hashtext('holdpoint claims'))`,
+    pool()<Omit<Lease, "workerId">[]>`
       with line as (
         select id, created_at, lease_owner, stopped_by is not null as stopping,
           row_number() over (partition by user_id order by lease_owner is null, created_at) as place
@@ -78,9 +81,9 @@ export function claimRuns(workerId: string, most: number): Promise<Lease[]> {
       )
       update holdpoint.runs run set lease_owner = ${workerId}, lease_epoch = lease_epoch + 1
       from chosen where run.id = chosen.id
-      returning run.id as "runId", session_id as "sessionId", lease_epoch as epoch`);
-    return claimed.map((lease) => ({ ...lease, workerId }));
-  });
+      returning run.id as "runId", session_id as "sessionId", lease_epoch as epoch`,
+  ]);
+  return claimed.map((lease) => ({ ...lease, workerId }));
 }
 
 /** What the database says that a worker holds, which stands behind the notifications it may have missed. */

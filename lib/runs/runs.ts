@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
-import { prebuilt } from "@/db/prebuilt";
+import { prebuilt, prebuiltUpdate } from "@/db/prebuilt";
 import { runs, sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
 import { appendEvent } from "@/lib/events/append";
@@ -32,6 +32,7 @@ const selectWithSession = (q: Queryable) =>
     .where(eq(runs.id, sql.placeholder("runId")));
 const readRun = prebuilt(selectWithSession);
 const lockRun = prebuilt((q) => selectWithSession(q).for("no key update"));
+const updateRow = prebuiltUpdate(runs);
 const readLiveRun = prebuilt((q) =>
   q
     .select()
@@ -54,7 +55,7 @@ export async function liveRunOf(q: Queryable, sessionId: string): Promise<RunRow
 }
 
 export async function updateRun({ tx, run }: HeldRun, changes: Partial<RunRow>): Promise<void> {
-  await tx.update(runs).set(changes).where(eq(runs.id, run.id));
+  await updateRow(tx, run.id, changes);
   Object.assign(run, changes);
 }
 

@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
 import { notify } from "@/db/notifications";
-import { prebuilt } from "@/db/prebuilt";
+import { prebuilt, prebuiltUpdate } from "@/db/prebuilt";
 import { sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
 import { appendEvent } from "@/lib/events/append";
@@ -17,6 +17,7 @@ const selectSession = (q: Queryable) =>
     .where(eq(sessions.id, sql.placeholder("id")));
 const readRow = prebuilt(selectSession);
 const lockRow = prebuilt((q) => selectSession(q).for("no key update"));
+const updateRow = prebuiltUpdate(sessions);
 
 export async function findSession(q: Queryable, id: string): Promise<SessionRow | undefined> {
   return (await readRow(q, { id }))[0];
@@ -30,7 +31,7 @@ export async function lockSession(tx: Tx, id: string): Promise<SessionRow> {
 }
 
 export async function updateSession(tx: Tx, session: SessionRow, changes: Partial<SessionRow>): Promise<void> {
-  await tx.update(sessions).set(changes).where(eq(sessions.id, session.id));
+  await updateRow(tx, session.id, changes);
   Object.assign(session, changes);
 }
 

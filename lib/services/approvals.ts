@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { and, eq, inArray } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import { onlyRow } from "@/db/client";
 import { notify } from "@/db/notifications";
+import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { calls, gates } from "@/db/schema/sessions";
 import { type Tx, transaction } from "@/db/transaction";
@@ -27,14 +28,18 @@ import { requireOwner } from "./session-access";
 
 const personOf = ({ id, name }: Actor): Person => ({ id, name });
 
+const readGate = prebuilt((q) =>
+  q
+    .select()
+    .from(gates)
+    .where(eq(gates.id, sql.placeholder("id"))),
+);
+
 async function holdGate(tx: Tx, runId: string, id: string, thing: string): Promise<{ held: HeldRun; gate: GateRow }> {
   if (![runId, id].every((value) => idSchema.safeParse(value).success)) throw notFound(thing);
   const held = await holdRun(tx, runId);
-  const [gate] = await tx
-    .select()
-    .from(gates)
-    .where(and(eq(gates.id, id), eq(gates.runId, runId)));
-  if (!held || !gate) throw notFound(thing);
+  const [gate] = await readGate(tx, { id });
+  if (!held || gate?.runId !== held.run.id) throw notFound(thing);
   return { held, gate };
 }
 

@@ -58,8 +58,8 @@ export function changesBetween<T extends object>(
 }
 
 /**
- * Postgres links the digests into the chain, so the head is locked for one statement and the commit, with no round trip
- * in between. False when there is no head yet.
+ * Postgres links the digests into the chain, so the head is locked only for this statement and the commit.
+ * False when there is no head yet.
  */
 async function append(tx: Tx, contents: AuditContent[]): Promise<boolean> {
   const rows = contents.map((content, index) => ({

@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { db, type Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { mcpServers } from "@/db/schema/mcp";
 import { homePath } from "@/lib/base/config";
 import { decryptSecret, encryptSecret } from "@/lib/base/secrets";
@@ -8,9 +9,9 @@ import type { McpToolListing } from "@/lib/protocol/mcp";
 export type McpServerRow = typeof mcpServers.$inferSelect;
 type Secrets = Record<string, string>;
 
-export function enabledMcpServers(q: Queryable): Promise<McpServerRow[]> {
-  return q.select().from(mcpServers).where(eq(mcpServers.enabled, true)).orderBy(mcpServers.name);
-}
+export const enabledMcpServers: (q: Queryable) => Promise<McpServerRow[]> = prebuilt((q) =>
+  q.select().from(mcpServers).where(eq(mcpServers.enabled, true)).orderBy(mcpServers.name),
+);
 
 export async function findMcpServer(q: Queryable, id: string): Promise<McpServerRow | undefined> {
   const [server] = await q.select().from(mcpServers).where(eq(mcpServers.id, id));

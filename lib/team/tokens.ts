@@ -48,8 +48,10 @@ export async function actorOfToken(token: string): Promise<Actor | null> {
   return found.actor;
 }
 
+const readBuiltInAdmin = prebuilt((q) => q.select({ id: users.id }).from(users).where(eq(users.id, BUILT_IN_ADMIN.id)));
+
 async function builtInAdmin(): Promise<Actor> {
-  const exists = await db().$count(users, eq(users.id, BUILT_IN_ADMIN.id));
+  const [exists] = await readBuiltInAdmin(db());
   if (!exists) await db().insert(users).values(BUILT_IN_ADMIN).onConflictDoNothing();
   return BUILT_IN_ADMIN;
 }

@@ -1,5 +1,6 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { workspaceSecrets } from "@/db/schema/workspaces";
 import type { Tx } from "@/db/transaction";
 import { decryptSecret, encryptSecret } from "@/lib/base/secrets";
@@ -9,10 +10,16 @@ import type { Variables } from "@/lib/sandbox/environment";
 import { maskValues } from "@/lib/sandbox/secret-mask";
 
 const { workspaceId, name, sealedValue } = workspaceSecrets;
+const readSecrets = prebuilt((q) =>
+  q
+    .select({ name, sealedValue })
+    .from(workspaceSecrets)
+    .where(eq(workspaceId, sql.placeholder("id"))),
+);
 
 export async function secretsOf(q: Queryable, id: string | null): Promise<Variables> {
   if (!id) return {};
-  const rows = await q.select({ name, sealedValue }).from(workspaceSecrets).where(eq(workspaceId, id));
+  const rows = await readSecrets(q, { id });
   return Object.fromEntries(rows.map((row) => [row.name, decryptSecret(row.sealedValue)]));
 }
 

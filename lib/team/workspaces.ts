@@ -1,7 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
-import { and, type Column, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { onlyRow, type Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { workspaces } from "@/db/schema/workspaces";
 import { type Tx, transaction } from "@/db/transaction";
@@ -21,18 +22,21 @@ export type WorkspaceRow = typeof workspaces.$inferSelect;
 export const isOffered = eq(workspaces.removed, false);
 
 /** The condition that a person, given by id or by another table's column, may use a workspace. */
-export function usableBy(userId: string | Column): SQL {
+export function usableBy(userId: string | SQLWrapper): SQL {
   const { members } = workspaces;
   const isAdmin = sql`exists (select from ${users} where ${users.id} = ${userId} and ${users.role} = 'admin')`;
   return sql`(${isOffered} and (${members} is null or ${userId} = any(${members}) or ${isAdmin}))`;
 }
 
-async function findUsable(q: Queryable, userId: string, id: string): Promise<WorkspaceRow | undefined> {
-  const [row] = await q
+const readUsable = prebuilt((q) =>
+  q
     .select()
     .from(workspaces)
-    .where(and(eq(workspaces.id, id), usableBy(userId)));
-  return row;
+    .where(and(eq(workspaces.id, sql.placeholder("id")), usableBy(sql.placeholder("userId")))),
+);
+
+async function findUsable(q: Queryable, userId: string, id: string): Promise<WorkspaceRow | undefined> {
+  return (await readUsable(q, { id, userId }))[0];
 }
 
 export async function checkWorkspaceAccess(q: Queryable, actor: Person, workspaceId: string): Promise<void> {
@@ -69,12 +73,9 @@ export async function prepareWorkspace(workspace: Workspace, signal: AbortSignal
 }
 
 /** Every offered workspace's source, for a command to know its own origin and what else to hide. */
-export function workspaceSources(q: Queryable): Promise<Pick<WorkspaceRow, "id" | "kind" | "source">[]> {
-  return q
-    .select({ id: workspaces.id, kind: workspaces.kind, source: workspaces.source })
-    .from(workspaces)
-    .where(isOffered);
-}
+export const workspaceSources: (q: Queryable) => Promise<Pick<WorkspaceRow, "id" | "source">[]> = prebuilt((q) =>
+  q.select({ id: workspaces.id, source: workspaces.source }).from(workspaces).where(isOffered),
+);
 
 /** Call it after adding or changing a workspace, before the commit. */
 export async function checkAgainstOthers(tx: Tx, row: WorkspaceRow): Promise<void> {
