@@ -7,7 +7,7 @@ import { TOKENS_PER_SECOND } from "./support/model";
 import { memoryMb, openFiles } from "./support/processes";
 import { streamLoad, untilAsked } from "./support/trials";
 
-const LOADS = [100, 200, 300, 400, 600, 800];
+const LOADS = [100, 200, 250, 300, 400, 600, 800];
 const SOAK_RUNS = 100;
 
 /** Ever more runs at once. `streamLoad` throws if a run fails or a token is lost. */
@@ -16,10 +16,10 @@ export function capacity(model) {
     await streamLoad(subject, 50, 2);
     const rows = [];
     for (const runs of LOADS) {
-      const { median, p99 } = await streamLoad(subject, runs, 10);
-      rows.push([runs, rounded(median), rounded(p99)]);
+      const { median, p99, perSecond } = await streamLoad(subject, runs, 10);
+      rows.push([runs, rounded(median), rounded(p99), rounded(perSecond)]);
     }
-    printTable("Token delay by load", ["Runs at once", "Median, ms", "p99, ms"], rows);
+    printTable("Token delay by load", ["Runs at once", "Median, ms", "p99, ms", "Tokens a second"], rows);
   });
 }
 

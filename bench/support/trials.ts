@@ -63,7 +63,7 @@ export async function streamLoad(subject, runs, seconds) {
   const chats = await inParallel(runs, 4, () => subject.openChat());
   const delays = [];
   const cpu = () => [cpuMs(subject.pids()), cpuMs(subject.databasePids())];
-  const before = cpu();
+  const [before, began] = [cpu(), now()];
   await Promise.all(
     chats.map(async (chat, index) => {
       chat.on("text", (text) => {
@@ -78,7 +78,8 @@ export async function streamLoad(subject, runs, seconds) {
   for (const chat of chats) chat.close();
   if (delays.length !== runs * tokens)
     throw new Error(`${subject.name} delivered ${delays.length} of ${runs * tokens} tokens.`);
-  return { median: percentile(delays, 0.5), p99: percentile(delays, 0.99), cpu: own, databaseCpu: database };
+  const perSecond = (delays.length * 1000) / (now() - began);
+  return { perSecond, median: percentile(delays, 0.5), p99: percentile(delays, 0.99), cpu: own, databaseCpu: database };
 }
 
 /** Kilobytes of the subject's own memory for each run left waiting, with no client attached. */
