@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { getRequestListener } from "@hono/node-server";
 import type next from "next";
 import { config } from "@/lib/base/config";
 import { log } from "@/lib/base/log";
 import { closeAllStreams } from "@/lib/events/streams";
+import { apiListener, type Listener } from "./api-listener";
 import { onExit } from "./lifetime";
 import { listenOnPort } from "./port";
 import { sendConsoleToLog } from "./terminal";
@@ -48,12 +48,12 @@ export async function prepareWebServer(mode: WebMode): Promise<() => Promise<voi
 }
 
 /** The handler of Next's /v1 route, without Next's router before it, which would cost more than most requests do. */
-async function loadApi(): Promise<(request: IncomingMessage, response: ServerResponse) => Promise<void>> {
+async function loadApi(): Promise<Listener> {
   const { handleApi } = await import("@/app/v1/dispatch");
-  return getRequestListener(handleApi, { overrideGlobalObjects: false });
+  return apiListener(handleApi);
 }
 
-async function loadApp(mode: WebMode, httpServer: Server): Promise<ReturnType<typeof next>> {
+async function loadApp(mode: WebMode, server: Server): Promise<ReturnType<typeof next>> {
   const dev = mode === "development";
   // From the bundle: the checkout is above it, and the built app is beside it.
   const dir = fileURLToPath(new URL(dev ? ".." : "web", import.meta.url));
@@ -66,6 +66,9 @@ async function loadApp(mode: WebMode, httpServer: Server): Promise<ReturnType<ty
     process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(built.config);
   }
   const createApp: typeof next = createRequire(join(dir, "index.js"))("next");
+  // Next takes over the upgrades of the server it is given, and only reloading needs one. Left alone, Node answers
+  // a client that offers HTTP/2, as Java's does, in HTTP/1.1; Next would hang up on it.
+  const httpServer = dev ? server : createServer();
   const app = createApp({ dev, dir, httpServer, hostname: config().HOLDPOINT_HOST, port: config().PORT });
   await app.prepare();
   if (dev) onExit(() => app.close());
