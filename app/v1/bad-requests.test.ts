@@ -82,6 +82,7 @@ test.each([
   ["an unknown route", "GET", "/v1/nothing", undefined, "not_found"],
   ["a method that the route lacks", "PUT", "/v1/sessions", {}, "not_found"],
   ["a malformed id", "GET", "/v1/sessions/7", undefined, "not_found"],
+  ["a malformed id in a body", "POST", "/v1/sessions", { workspace_id: "7" }, "not_found"],
   ["a body that is not JSON", "POST", "/v1/sessions", "{", "validation"],
   [
     "a body nested without end",
@@ -95,6 +96,14 @@ test.each([
   expect(await app.member.call(method, path, body)).toMatchObject({
     status: STATUS_OF_CODE[code],
     body: { error: { code } },
+  });
+});
+
+test.each(["0000-01-01T00:00:00Z", "9999-12-31T23:59:59-05:00"])("a rule cannot expire at %s", async (expires_at) => {
+  const rule = { action: "deny", tool: "shell", pattern: "make", expires_at };
+  expect(await app.member.call("POST", "/v1/rules", rule)).toMatchObject({
+    status: 422,
+    body: { error: { message: "expires_at: must be in the years 1970 to 9999, in UTC" } },
   });
 });
 

@@ -14,7 +14,7 @@ export const downloadQuery = z.object({
 export type DownloadQuery = z.infer<typeof downloadQuery>;
 
 export const fileByPathQuery = downloadQuery.extend({
-  path: z.string({ error: "is required" }).min(1, { error: "is required" }).max(4096),
+  path: z.string({ error: "is required" }).min(1, { error: "is required" }).max(4096, { error: "is too long" }),
   session_id: z.string().optional().describe("Gives the file as it now is in this session's workspace."),
 });
 export type FileByPathQuery = z.infer<typeof fileByPathQuery>;

@@ -25,6 +25,15 @@ const exampleList = z.array(filledText.max(2000)).max(20).default([]);
 const examplesSchema = z.strictObject({ match: exampleList, not_match: exampleList });
 export type RuleExamples = z.infer<typeof examplesSchema>;
 
+/** An offset can carry a time into a year that cannot be stored. */
+const expirySchema = timeSchema.refine(
+  (time) => {
+    const year = new Date(time).getUTCFullYear();
+    return !(year < 1970 || year > 9999);
+  },
+  { error: "must be in the years 1970 to 9999, in UTC" },
+);
+
 const ruleFields = {
   action: z.enum(ruleActionSchema.options, { error: "must be allow, ask or deny" }),
   tool: z.string({ error: "must name a tool" }).regex(/^[\w*.-]{1,200}$/, { error: "must be a tool's name" }),
@@ -33,7 +42,7 @@ const ruleFields = {
   scope: z.enum(["team", "user"], { error: "must be team or user" }),
   note: z.string().max(1000).nullable(),
   reviewers: reviewersSchema,
-  expires_at: timeSchema.nullable(),
+  expires_at: expirySchema.nullable(),
   enabled: z.boolean(),
   examples: examplesSchema.nullable(),
 };

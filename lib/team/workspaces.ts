@@ -9,7 +9,7 @@ import { type Tx, transaction } from "@/db/transaction";
 import { homePath, sessionPath } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
 import type { Workspace } from "@/lib/files/workspace";
-import type { Person } from "@/lib/protocol/common";
+import { idSchema, type Person } from "@/lib/protocol/common";
 import { notFound } from "@/lib/protocol/errors";
 import { realPathOf } from "@/lib/sandbox/paths";
 import { audit } from "./audit";
@@ -40,7 +40,8 @@ async function findUsable(q: Queryable, userId: string, id: string): Promise<Wor
 }
 
 export async function checkWorkspaceAccess(q: Queryable, actor: Person, workspaceId: string): Promise<void> {
-  if (!(await findUsable(q, actor.id, workspaceId))) throw notFound("workspace");
+  const usable = idSchema.safeParse(workspaceId).success && (await findUsable(q, actor.id, workspaceId));
+  if (!usable) throw notFound("workspace");
 }
 
 /** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
