@@ -206,3 +206,23 @@ test("a card left open through a server restart can still be approved", async ({
   await expect(conversation(page)).toContainText("Finished.");
   expect(await workspaceFile(member, sessionId, "log.txt")).toBe("ran\n");
 });
+
+test("a card taller than the screen still says what it asks, and about which file", async ({ member, model }) => {
+  const content = "const total = 1;\n".repeat(60);
+  model.script({ calls: [{ name: "write", arguments: { file_path: "totals.ts", content } }] });
+  await openRun(member);
+  const card = cards(member.page);
+
+  await expect(card.locator("span[style*=keyword]").first()).toHaveText("const");
+  for (const part of [button(card, "Approve"), card.getByRole("heading"), card.locator("figcaption")]) {
+    await expect(part).toBeInViewport({ ratio: 0.9 });
+  }
+});
+
+test("a very long file name does not cover its diff", async ({ member, model }) => {
+  const file_path = `${"a-long-folder-name/".repeat(100)}notes.txt`;
+  model.script({ calls: [{ name: "write", arguments: { file_path, content: "line\n".repeat(40) } }] });
+  await openRun(member);
+
+  await expect(cards(member.page).locator("figcaption")).toHaveCSS("position", "static");
+});

@@ -97,6 +97,7 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
       icon={request.pattern_key ? ShieldAlert : Hand}
       title={TITLES.get(request.tool) ?? `Use ${request.tool}?`}
       danger={Boolean(request.pattern_key)}
+      pinTitle
       expiresAt={request.expires_at}
       onKeyDown={onKeyDown}
     >

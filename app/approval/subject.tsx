@@ -15,7 +15,7 @@ function shellOptions({ run_in_background, timeout }: ApprovalRequest["arguments
 /** All that will run or change, with nothing clipped and nothing invisible. */
 export function Subject({ request }: { request: ApprovalRequest }): ReactNode {
   const { tool, command, diff, highlights } = request;
-  if (diff) return <DiffView diff={diff} title={command} />;
+  if (diff) return <DiffView diff={diff} path={command} />;
   if (tool === "shell") {
     // Picking out the whole command would pick out nothing.
     const marks = highlights.filter(({ start, end }) => end - start < command.trim().length);

@@ -34,11 +34,13 @@ interface WaitingCardProps extends Omit<ComponentProps<"section">, "title"> {
   title: ReactNode;
   expiresAt: string;
   danger?: boolean;
+  /** Keeps a one-line title, and a diff's file name under it, in view on a card that is taller than the screen. */
+  pinTitle?: boolean;
 }
 
 /** The frame of anything that holds a run until a person responds. It never takes focus from someone who is typing. */
 export function WaitingCard(props: WaitingCardProps): ReactNode {
-  const { gateId, label, icon: Icon, title, expiresAt, danger, children, ...rest } = props;
+  const { gateId, label, icon: Icon, title, expiresAt, danger, pinTitle, children, ...rest } = props;
   const card = useRef<HTMLElement>(null);
   const id = `approval-${gateId}`;
   useEffect(() => {
@@ -56,12 +58,14 @@ export function WaitingCard(props: WaitingCardProps): ReactNode {
       className={cn(
         "group/card relative scroll-my-6 rounded-2xl border bg-surface shadow-float outline-accent pointer-fine:focus:outline-2",
         danger ? "border-danger/50" : "border-hold-line",
+        pinTitle && "[--pinned-height:2.875rem]",
       )}
     >
       <div
         className={cn(
           "flex items-start gap-2.5 rounded-t-[0.9375rem] px-4 py-3",
           danger ? "bg-danger-soft text-danger" : "bg-hold-soft text-hold",
+          pinTitle && "sticky top-0 z-10",
         )}
       >
         <Icon aria-hidden className="mt-0.5 size-[1.125rem] shrink-0" />

@@ -1,13 +1,17 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
+import { extensionOf } from "@/lib/protocol/files";
 import { cn } from "./cn";
 import { CodeText } from "./code";
 import { type DiffLine, parseDiff } from "./diff-lines";
 import { plural } from "./format";
+import { hasHiddenText } from "./text-pieces";
 
 const FIRST_LINES = 40;
 const MORE_LINES = 2000;
+const COLOURED_LINES = 400;
+const PINNED_PATH_CHARS = 100;
 
 const LOOKS: Record<DiffLine["kind"], { sign: string; className?: string }> = {
   added: { sign: "+", className: "bg-ok-soft" },
@@ -16,21 +20,39 @@ const LOOKS: Record<DiffLine["kind"], { sign: string; className?: string }> = {
   note: { sign: "", className: "bg-sunken text-muted" },
 };
 
-/** A unified diff of one file. Long lines wrap, so that nothing is out of sight. */
-export function DiffView({ diff, title, className }: { diff: string; title?: string; className?: string }): ReactNode {
+interface DiffViewProps {
+  diff: string;
+  path: string;
+  /** False where the file is already named just above. */
+  captioned?: boolean;
+  className?: string;
+}
+
+/**
+ * A unified diff of one file. Long lines wrap, so that nothing is out of sight.
+ * Each line is coloured alone, so that a comment opened on a removed line cannot grey out an added one.
+ */
+export function DiffView({ diff, path, captioned = true, className }: DiffViewProps): ReactNode {
+  const language = extensionOf(path);
+  // A tall caption, pinned, would cover the lines that are to be read.
+  const pinned = path.length <= PINNED_PATH_CHARS && !hasHiddenText(path);
   const lines = useMemo(() => parseDiff(diff), [diff]);
   const [shown, setShown] = useState(FIRST_LINES);
   const count = (kind: DiffLine["kind"]): number => lines.filter((line) => line.kind === kind).length;
 
   return (
-    <figure
-      className={cn("min-w-0 overflow-hidden rounded-xl border bg-surface font-mono text-[0.8125rem]", className)}
-    >
-      <figcaption className="flex gap-2 border-b bg-sunken px-3.5 py-2">
-        <span className="min-w-0 flex-1 wrap-anywhere">{title && <CodeText code={title} reveal />}</span>
-        <span className="text-ok">+{count("added")}</span>
-        <span className="text-danger">−{count("removed")}</span>
-      </figcaption>
+    <figure className={cn("min-w-0 overflow-clip rounded-xl border bg-surface font-mono text-[0.8125rem]", className)}>
+      {captioned && (
+        <figcaption
+          className={cn("flex gap-2 border-b bg-sunken px-3.5 py-2", pinned && "sticky top-[var(--pinned-height,0)]")}
+        >
+          <span className="min-w-0 flex-1 wrap-anywhere">
+            <CodeText code={path} reveal />
+          </span>
+          <span className="text-ok">+{count("added")}</span>
+          <span className="text-danger">−{count("removed")}</span>
+        </figcaption>
+      )}
       {lines.length === 0 && <p className="px-3.5 py-2 font-sans text-muted">No lines change.</p>}
       {lines.slice(0, shown).map(({ kind, text, number }, position) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a diff's lines never move
@@ -40,7 +62,11 @@ export function DiffView({ diff, title, className }: { diff: string; title?: str
           </span>
           <span className="w-4 shrink-0 text-muted select-none">{LOOKS[kind].sign}</span>
           <span className="min-w-0 flex-1 pr-3 whitespace-pre-wrap wrap-anywhere">
-            <CodeText code={text} reveal />
+            <CodeText
+              code={text}
+              language={kind !== "note" && position < COLOURED_LINES ? language : undefined}
+              reveal
+            />
           </span>
         </div>
       ))}

@@ -57,14 +57,18 @@ export function ChangedFileRow({ file, changesUrl, startsOpen, busy, onRestore }
           className={cn(!onRestore && "invisible")}
         />
       </div>
-      {open && <Diff url={`${changesUrl}/diff?${new URLSearchParams({ path: file.path })}`} />}
+      {open && <Diff path={file.path} url={`${changesUrl}/diff?${new URLSearchParams({ path: file.path })}`} />}
     </li>
   );
 }
 
-function Diff({ url }: { url: string }): ReactNode {
+function Diff({ path, url }: { path: string; url: string }): ReactNode {
   const loaded = useLoaded<FileDiff>(url);
   if (!loaded.data) return <Waiting {...loaded} />;
   const { diff, note } = loaded.data;
-  return diff ? <DiffView diff={diff} className="mt-1 mb-2" /> : <p className="mb-2 pl-7.5 text-muted">{note}</p>;
+  return diff ? (
+    <DiffView diff={diff} path={path} captioned={false} className="mt-1 mb-2" />
+  ) : (
+    <p className="mb-2 pl-7.5 text-muted">{note}</p>
+  );
 }

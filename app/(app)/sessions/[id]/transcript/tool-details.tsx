@@ -52,7 +52,7 @@ export function ToolDetails({ call }: { call: CallItem }): ReactNode {
 
   return (
     <>
-      {diff ? <DiffView diff={diff} title={subjectOf(call.arguments)} /> : <Request call={call} />}
+      {diff ? <DiffView diff={diff} path={subjectOf(call.arguments)} /> : <Request call={call} />}
       {output && !(diff && status === "ok") && <Output text={output} />}
       <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted empty:hidden">
         {allowedBy &&
