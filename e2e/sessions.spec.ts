@@ -101,3 +101,31 @@ test("with no model and no sandbox, the first page says what to do about each", 
   await button(page, "Mode: Default").click();
   await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
 });
+
+test("the sidebar folds to a rail, and stays so", async ({ member: { page } }) => {
+  await page.goto("/");
+  await button(page, "Fold the sidebar").click();
+  await expect(button(page, "Unfold the sidebar")).toBeFocused();
+  await page.reload();
+  await expect(page.getByRole("link", { name: "Inbox" })).toBeVisible();
+  await expect(page.getByRole("searchbox")).toHaveCount(0);
+
+  await button(page, "Unfold the sidebar").click();
+  await page.reload();
+  await expect(page.getByRole("searchbox")).toBeVisible();
+});
+
+test("shared sessions stay in view under a long list of one's own", async ({ member, approver }) => {
+  for (let count = 0; count < 30; count++) await member.api.post("/v1/sessions", { title: "Mine" });
+  for (let count = 0; count < 5; count++) {
+    const { id } = await approver.api.post("/v1/sessions", { title: "Theirs" });
+    await approver.api.patch(`/v1/sessions/${id}`, { shared: true });
+  }
+  await member.page.goto("/");
+  const shared = member.page.getByRole("list", { name: "Shared with the team" }).getByRole("link");
+
+  await expect(shared).toHaveCount(3);
+  await expect(shared.last()).toBeInViewport();
+  await button(member.page, "Show 2 more").click();
+  await expect(shared).toHaveCount(5);
+});

@@ -1,3 +1,4 @@
+import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
 import { countInbox } from "@/lib/services/inbox";
@@ -8,6 +9,7 @@ import { ActivityProvider } from "./shell/activity";
 import { SandboxWarning } from "./shell/sandbox-warning";
 import { SESSIONS_PER_PAGE } from "./shell/session-pages";
 import { Shell } from "./shell/shell";
+import { FOLDED_COOKIE } from "./shell/sidebar-cookie";
 
 export default async function AppLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const actor = await currentActor();
@@ -21,6 +23,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
     <ActivityProvider initialPage={page} initialInboxCount={inboxCount}>
       <Shell
         viewer={actor}
+        initiallyFolded={(await cookies()).has(FOLDED_COOKIE)}
         banners={
           <>
             {sandboxFault && <SandboxWarning {...sandboxFault} />}

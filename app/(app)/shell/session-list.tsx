@@ -10,6 +10,7 @@ import { SessionLink } from "./session-link";
 import { fetchSessions } from "./session-pages";
 
 const TYPING_PAUSE_MS = 200;
+const FIRST_SHARED = 3;
 
 const PERIODS = [
   { label: "Today", daysAgo: 0 },
@@ -71,7 +72,7 @@ function SearchResults({ query }: { query: string }): ReactNode {
 }
 
 function ByDate(): ReactNode {
-  const { sessions, sharedSessions, loadMore } = useActivity();
+  const { sessions, loadMore } = useActivity();
   const { run, pending, error } = useAction({ refresh: false });
   // Only the browser knows when the reader's day began.
   const labelOf = useHydrated() ? periodOf : () => "Recent";
@@ -88,8 +89,28 @@ function ByDate(): ReactNode {
         </Button>
       )}
       {error && <Remark>{error}</Remark>}
-      <Group label="Shared with the team" sessions={sharedSessions} own={false} />
     </>
+  );
+}
+
+/** Below a person's own sessions, and short, so that it stays in view however many of those there are. */
+function Shared(): ReactNode {
+  const { sharedSessions } = useActivity();
+  const [all, setAll] = useState(false);
+  if (sharedSessions.length === 0) return null;
+  return (
+    <div className="relative max-h-[40%] shrink-0 overflow-y-auto border-t px-2 pb-2">
+      <Group
+        label="Shared with the team"
+        sessions={all ? sharedSessions : sharedSessions.slice(0, FIRST_SHARED)}
+        own={false}
+      />
+      {sharedSessions.length > FIRST_SHARED && (
+        <Button variant="ghost" size="sm" onClick={() => setAll(!all)} className="w-full">
+          {all ? "Show fewer" : `Show ${sharedSessions.length - FIRST_SHARED} more`}
+        </Button>
+      )}
+    </div>
   );
 }
 
@@ -112,6 +133,7 @@ export function SessionList(): ReactNode {
       <div className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-3">
         {query.trim() ? <SearchResults query={query.trim()} /> : <ByDate />}
       </div>
+      <Shared />
     </>
   );
 }

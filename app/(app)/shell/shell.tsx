@@ -6,10 +6,13 @@ import { usePathname } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { createContext, type ReactNode, use, useState } from "react";
 import { IconButton } from "@/app/ui/button";
+import { cn } from "@/app/ui/cn";
 import { Logo } from "@/app/ui/logo";
+import { useHydrated } from "@/app/ui/use-hydrated";
 import type { Actor } from "@/lib/protocol/common";
 import { useActivity } from "./activity";
 import { Sidebar } from "./sidebar";
+import { rememberFolded } from "./sidebar-cookie";
 
 const ViewerContext = createContext<Actor | null>(null);
 
@@ -55,21 +58,35 @@ export function SidebarDrawer(): ReactNode {
 
 interface ShellProps {
   viewer: Actor;
+  initiallyFolded: boolean;
   banners: ReactNode;
   children: ReactNode;
 }
 
-export function Shell({ viewer, banners, children }: ShellProps): ReactNode {
+export function Shell({ viewer, initiallyFolded, banners, children }: ShellProps): ReactNode {
   // A session's own header holds the drawer's button, to leave a phone more room for the conversation.
   const hasOwnHeader = usePathname().startsWith("/sessions/");
+  const [folded, setFolded] = useState(initiallyFolded);
+  const foldButton = (
+    <IconButton
+      icon={PanelLeft}
+      label={folded ? "Unfold the sidebar" : "Fold the sidebar"}
+      disabled={!useHydrated()}
+      onClick={() => {
+        setFolded(!folded);
+        rememberFolded(!folded);
+      }}
+    />
+  );
+
   return (
     <ViewerContext value={viewer}>
       <a href="#main" className="fixed -top-20 left-2 z-50 rounded-lg bg-surface px-3 py-2 shadow-float focus:top-2">
         Skip to the content
       </a>
       <div className="flex h-dvh overflow-hidden">
-        <div className="w-68 shrink-0 border-r max-md:hidden">
-          <Sidebar viewer={viewer} />
+        <div className={cn("shrink-0 border-r max-md:hidden", !folded && "w-68")}>
+          <Sidebar viewer={viewer} folded={folded} foldButton={foldButton} />
         </div>
         <div className="flex min-w-0 flex-1 flex-col">
           {!hasOwnHeader && (
