@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { markedSleep } from "@/lib/tools/testing/marked-sleep";
+import { button, composer } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-project-")));
@@ -88,3 +89,25 @@ for (const HOLDPOINT_SANDBOX of ["required", "off"]) {
     expect(sleep.count()).toBe(0);
   });
 }
+
+test("a session names its workspace, and the next starts there for as long as it is offered", async ({
+  admin: { api, page },
+  model,
+}) => {
+  const { id } = await api.post("/v1/workspaces", { name: "Payroll", path: folder });
+  model.script("Noted.");
+  await page.goto("/");
+  await composer(page).fill("Look around.");
+  await button(page, "Workspace: Private folder").click();
+  await page.getByRole("menuitemradio", { name: /^Payroll/ }).click();
+  await button(page, "Send").click();
+  await expect(page.getByTitle("Workspace: Payroll")).toBeVisible();
+  await expect(button(page, "Retry")).toBeVisible();
+
+  await page.goto("/");
+  await expect(button(page, "Workspace: Payroll")).toBeVisible();
+  await api.delete(`/v1/workspaces/${id}`);
+  await page.reload();
+  await expect(composer(page)).toBeEditable();
+  await expect(button(page, "Workspace: Private folder")).toBeVisible();
+});

@@ -5,7 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Composer, focusComposer } from "@/app/(app)/composer/composer";
 import { ModelPicker, ModePicker, Picker, type RefusedModes } from "@/app/(app)/composer/pickers";
-import { changeDraft } from "@/app/(app)/composer/use-draft";
+import { changeDraft, useDraft } from "@/app/(app)/composer/use-draft";
 import { useViewer } from "@/app/(app)/shell/shell";
 import { buttonClass } from "@/app/ui/button";
 import { LogoMark } from "@/app/ui/logo";
@@ -53,16 +53,18 @@ export function NewSession({ models, workspaces, refusedModes, startTour }: NewS
   const viewer = useViewer();
   const startSession = useStartSession();
   const [mode, setMode] = useState<Mode>("default");
-  const [model, setModel] = useState<string | null>(null);
-  const [workspaceId, setWorkspaceId] = useState("");
   const draftKey = `new:${viewer.id}`;
+  // These two carry over to the next session. The mode does not: asking less is chosen each time.
+  const [lastModel, setModel] = useDraft(`${draftKey}:model`);
+  const [lastWorkspaceId, setWorkspaceId] = useDraft(`${draftKey}:workspace`);
+  const model = models.find(({ id }) => id === lastModel)?.id ?? null;
 
   const places = workspaces.map(({ id, name, kind, read_only }) => ({
     value: id,
     label: name,
     hint: `${kind === "git" ? "Your own clone of a repository" : "A shared directory on the server"}${read_only ? ", read-only" : ""}.`,
   }));
-  const place = places.find(({ value }) => value === workspaceId) ?? PRIVATE_FOLDER;
+  const place = places.find(({ value }) => value === lastWorkspaceId) ?? PRIVATE_FOLDER;
 
   function suggest(text: string): void {
     changeDraft(draftKey, (draft) =>
@@ -83,12 +85,12 @@ export function NewSession({ models, workspaces, refusedModes, startTour }: NewS
         draftKey={draftKey}
         placeholder="Describe a task, or drop in a file"
         disabled={models.length === 0}
-        onSend={(text, fileIds) => startSession({ mode, model, workspace_id: workspaceId || null }, text, fileIds)}
+        onSend={(text, fileIds) => startSession({ mode, model, workspace_id: place.value || null }, text, fileIds)}
       >
         <Picker name="Workspace" value={place.label} icon={Folder}>
           <MenuChoices
             label="Workspace"
-            value={workspaceId}
+            value={place.value}
             choices={[PRIVATE_FOLDER, ...places]}
             onChange={setWorkspaceId}
           />

@@ -1,4 +1,4 @@
-import { Download, Ellipsis, FolderOpen, FoldVertical, Share2, Users } from "lucide-react";
+import { Download, Ellipsis, Folder, FolderOpen, FoldVertical, Share2, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { SessionMenu } from "@/app/(app)/shell/session-menu";
 import { titleOf } from "@/app/(app)/shell/session-pages";
@@ -18,6 +18,7 @@ import { ShareDialog } from "./share-dialog";
 interface ChatHeaderProps {
   session: Session;
   transcript: Transcript;
+  workspaceName: string | undefined;
   panelOpen: boolean;
   onClosePanel(): void;
 }
@@ -27,7 +28,13 @@ function download(href: string): void {
   Object.assign(document.createElement("a"), { href, download: "" }).click();
 }
 
-export function ChatHeader({ session, transcript, panelOpen, onClosePanel }: ChatHeaderProps): ReactNode {
+export function ChatHeader({
+  session,
+  transcript,
+  workspaceName,
+  panelOpen,
+  onClosePanel,
+}: ChatHeaderProps): ReactNode {
   const { isOwner, openPanel } = useChat();
   const [sharing, setSharing] = useState(false);
   const { run, error } = useAction({ refresh: false });
@@ -46,6 +53,12 @@ export function ChatHeader({ session, transcript, panelOpen, onClosePanel }: Cha
         <SidebarDrawer />
         <h1 className="truncate font-medium">{titleOf(session)}</h1>
         <span className="mr-auto ml-1.5 flex gap-1.5">
+          {workspaceName && (
+            <Badge title={`Workspace: ${workspaceName}`}>
+              <Folder aria-hidden />
+              <span className="max-w-16 truncate sm:max-w-40">{workspaceName}</span>
+            </Badge>
+          )}
           {session.model === TOUR_MODEL && <Badge tone="accent">Scripted</Badge>}
           {session.shared && (
             <Badge>

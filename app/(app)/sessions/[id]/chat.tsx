@@ -23,11 +23,12 @@ import { useLiveSession } from "./use-live-session";
 interface ChatProps {
   initialSession: Session;
   initialTranscript: Transcript;
+  workspaceName: string | undefined;
   models: Model[];
   refusedModes: RefusedModes;
 }
 
-export function Chat({ initialSession, initialTranscript, models, refusedModes }: ChatProps): ReactNode {
+export function Chat({ initialSession, initialTranscript, workspaceName, models, refusedModes }: ChatProps): ReactNode {
   const { session, transcript, connection, fetchEarlier } = useLiveSession(initialSession, initialTranscript);
   const [view, setView] = useState<PanelView | null>(null);
   const [turnAction, setTurnAction] = useState<TurnAction | null>(null);
@@ -49,6 +50,7 @@ export function Chat({ initialSession, initialTranscript, models, refusedModes }
     <ChatHeader
       session={session}
       transcript={transcript}
+      workspaceName={workspaceName}
       panelOpen={view !== null}
       onClosePanel={() => setView(null)}
     />

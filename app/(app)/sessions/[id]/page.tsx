@@ -8,6 +8,7 @@ import { listModels } from "@/lib/services/models";
 import { serverInfo } from "@/lib/services/server-info";
 import { getSession } from "@/lib/services/sessions";
 import { latestTranscript } from "@/lib/services/transcripts";
+import { listWorkspaces } from "@/lib/services/workspaces";
 import { Chat } from "./chat";
 
 // The chat renders the title itself, because a session is named while its page is open.
@@ -20,10 +21,11 @@ export default async function SessionPage({ params }: { params: Promise<{ id: st
     if (isAppError(error) && error.code === "not_found") notFound();
     throw error;
   });
-  const [transcript, models, { refusedModes }] = await Promise.all([
+  const [transcript, models, { refusedModes }, offered] = await Promise.all([
     latestTranscript(actor, session.id),
     listModels(actor),
     serverInfo(),
+    session.workspace_id ? listWorkspaces(actor, { limit: 1000 }) : null,
   ]);
   // Reasoning that was hidden never reached the page, so showing it starts from a fresh transcript.
   return (
@@ -31,6 +33,7 @@ export default async function SessionPage({ params }: { params: Promise<{ id: st
       key={`${session.id} ${session.reasoning}`}
       initialSession={session}
       initialTranscript={transcript}
+      workspaceName={offered?.workspaces.find(({ id }) => id === session.workspace_id)?.name}
       models={models}
       refusedModes={refusedModes}
     />
