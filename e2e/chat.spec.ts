@@ -156,3 +156,32 @@ test("reasoning folds, hides and comes back; mode and effort change mid-session"
   await reasoning.click();
   await expect(conversation(page)).toContainText("Private thoughts");
 });
+
+test("a message sent while a card waits says what it is waiting for", async ({ member, model }) => {
+  const { page } = member;
+  model.script(shell("touch x"), "Changed course.");
+  await openRun(member);
+  await expect(cards(page)).toBeVisible();
+
+  await send(page, "Call it y instead.");
+  await expect(conversation(page)).toContainText("once the request above is settled");
+  await button(page, "Deny").click();
+  await expect(conversation(page)).toContainText("Changed course.");
+});
+
+test("the last reply can be copied, and its to-do list does not outstay its turn", async ({ member, model }) => {
+  const { page } = member;
+  const todos = [{ content: "Count the rows", status: "pending" }];
+  model.script({ text: "Planning.", calls: [{ name: "todowrite", arguments: { todos } }] }, "A **plan**.", "Hello.");
+  await openRun(member);
+  const pinned = page.locator("summary", { hasText: "0 of 1 done" });
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await button(page, "Copy the last reply").click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("A **plan**.");
+  await expect(pinned).toBeVisible();
+
+  await send(page, "Something else.");
+  await expect(conversation(page)).toContainText("Hello.");
+  await expect(pinned).toHaveCount(0);
+});

@@ -123,3 +123,17 @@ test("a long session opens at its end, and earlier turns load in place", async (
   await expect(page.getByText(/^Answer to/)).toHaveCount(20);
   await expect(page.getByText("Answer to question 5.")).toBeInViewport();
 });
+
+test("opening a running command keeps its output in view", async ({ member, model }) => {
+  const { page } = member;
+  model.script({ text: paragraphs(0, 40), ...shell("seq 100; sleep 300") });
+  await openRun(member);
+  await button(page, "Approve").click();
+
+  await conversation(page).getByRole("img", { name: "Running" }).click();
+  const output = page.getByRole("region", { name: "Output" });
+  await expect(output).toContainText("100");
+  await expect(output).toBeInViewport({ ratio: 0.9 });
+  await button(page, "Stop").click();
+  await expect(page.getByText("Stopped by you")).toBeInViewport();
+});

@@ -81,7 +81,7 @@ export function ModelPicker({ model, models, onChange, children }: ModelPickerPr
   const choices = models.map((other) => ({
     value: other.id,
     label: other.id,
-    hint: `${other.provider} · ${formatCount(other.context_window)} tokens of context`,
+    hint: `${other.provider} · ${formatCount(other.context_window)} context`,
   }));
   return (
     <Picker name="Model" value={id === TOUR_MODEL ? "Scripted tour" : id}>

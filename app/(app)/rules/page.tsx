@@ -14,7 +14,7 @@ export default async function OwnRulesPage({ searchParams }: Pick<RulesPageProps
       description="What the agent may do for you without asking, and what it may never do. A deny wins over an ask, and an ask over an allow."
       owner="me"
       tabs={[
-        { scope: "user", label: "Yours", empty: "Choose “Always” on an approval card, or add a rule here." },
+        { scope: "user", label: "Yours", empty: "Choose “Remember” on an approval card, or add a rule here." },
         { scope: "team", label: "Team", empty: "Rules that an admin adds hold for everyone, and appear here." },
         {
           scope: "session",

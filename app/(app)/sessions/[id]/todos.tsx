@@ -2,7 +2,7 @@ import { ChevronUp, Circle, CircleCheck, CircleDot, CircleSlash, ListTodo } from
 import type { ReactNode } from "react";
 import { cn } from "@/app/ui/cn";
 import type { Todo } from "@/lib/protocol/events";
-import type { CallItem, Item } from "@/lib/protocol/transcript-items";
+import { type CallItem, type Item, lastTurn } from "@/lib/protocol/transcript-items";
 
 const LOOKS = {
   pending: { icon: Circle, label: "To do", className: "" },
@@ -28,10 +28,10 @@ export function TodoList({ todos }: { todos: Todo[] }): ReactNode {
   );
 }
 
-/** The agent's latest list, for as long as something on it is left to do. */
+/** The last turn's list, while something on it is left to do. Models abandon lists, so an older one is not shown. */
 export function PinnedTodos({ items }: { items: Item[] }): ReactNode {
-  const todos = items.findLast((item): item is CallItem => item.kind === "call" && "todos" in item.details)?.details
-    .todos;
+  const todos = lastTurn(items).findLast((item): item is CallItem => item.kind === "call" && "todos" in item.details)
+    ?.details.todos;
   const next =
     todos?.find(({ status }) => status === "in_progress") ?? todos?.find(({ status }) => status === "pending");
   if (!todos || !next) return null;

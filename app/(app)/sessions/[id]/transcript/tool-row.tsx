@@ -45,7 +45,7 @@ function Outcome({ call: { status, details, durationMs } }: { call: CallItem }):
       return null;
     case "running":
       return (
-        <span role="img" aria-label="Running">
+        <span role="img" aria-label="Running" data-running>
           <Spinner className="size-3.5 text-accent" />
         </span>
       );

@@ -7,7 +7,7 @@ import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
 import type { Transcript } from "@/lib/protocol/transcript";
-import { lastTurn } from "@/lib/protocol/transcript-items";
+import { lastTurn, waitsForPerson } from "@/lib/protocol/transcript-items";
 import { UserMessage } from "./messages";
 import { Row } from "./row";
 import { TurnActions } from "./turn-actions";
@@ -52,6 +52,9 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
   const hydrated = useHydrated();
   const { scroller, away, toEnd, keepingPlace } = useFollow(hydrated);
   const turn = lastTurn(items);
+  const unreadNote = items.some(waitsForPerson)
+    ? "The agent reads this once the request above is settled"
+    : "The agent reads this at its next step";
 
   const lastSent = unread.at(-1)?.key ?? items.findLast(({ kind }) => kind === "user")?.key;
   const sentBeforeOpening = useRef(lastSent);
@@ -78,11 +81,12 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
             <Row key={item.key} item={item} />
           ))}
           {unread.map((item) => (
-            <UserMessage key={item.key} item={item} note="The agent reads this at its next step" />
+            <UserMessage key={item.key} item={item} note={unreadNote} />
           ))}
           {isOwner && !run && turn.length > 0 && <TurnActions turn={turn} />}
         </div>
       </div>
+      <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-canvas" />
       {away && (
         <IconButton
           icon={ArrowDown}

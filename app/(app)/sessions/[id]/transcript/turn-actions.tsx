@@ -3,16 +3,18 @@ import type { ReactNode } from "react";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { api } from "@/app/ui/api";
 import { Button } from "@/app/ui/button";
+import { CopyButton } from "@/app/ui/copy-button";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
-import type { Item } from "@/lib/protocol/transcript-items";
+import type { AssistantItem, Item } from "@/lib/protocol/transcript-items";
 
 export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
   const { sessionId, changeLastTurn } = useChat();
   const { run, pending, error } = useAction({ refresh: false });
   const look = { variant: "ghost", size: "sm", disabled: !useHydrated() } as const;
   const failed = turn.some(({ kind }) => kind === "failure");
+  const reply = turn.findLast((item): item is AssistantItem => item.kind === "assistant" && /\S/.test(item.text));
 
   // A turn that only talked is retried at once. One that did things has more to lose, so it asks first.
   function retry(): void {
@@ -32,6 +34,7 @@ export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
         <Button {...look} icon={Undo2} onClick={() => changeLastTurn("undo")}>
           Undo
         </Button>
+        {reply && <CopyButton text={reply.text} label="Copy the last reply" />}
       </div>
       <ErrorNotice error={error} />
     </>

@@ -33,7 +33,9 @@ export function useFollow(ready: boolean): Follow {
       setAway(gap() > NEAR_END_PX);
     };
     const onClick = ({ target }: Event): void => {
-      if (target instanceof Element && target.closest("details:not([open]) > summary")) following.current = false;
+      const opening = target instanceof Element && target.closest("details:not([open]) > summary");
+      // A running call is opened to watch its output, which grows at the end.
+      if (opening && !opening.querySelector("[data-running]")) following.current = false;
     };
     const onResize = (): void => {
       settle();
