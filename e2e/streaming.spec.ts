@@ -1,4 +1,5 @@
 import { PassThrough } from "node:stream";
+import { hold } from "@/lib/model/testing/scripted-server";
 import { button, cards, composer, conversation, openRun, setHidden, shell, visit } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
@@ -136,4 +137,22 @@ test("opening a running command keeps its output in view", async ({ member, mode
   await expect(output).toBeInViewport({ ratio: 0.9 });
   await button(page, "Stop").click();
   await expect(page.getByText("Stopped by you")).toBeInViewport();
+});
+
+test("scrolling up before the page's scripts have loaded keeps the view", async ({ member, model }) => {
+  const { page } = member;
+  model.script(paragraphs(0, 60));
+  const { sessionId, runId } = await member.api.startRun("Begin.");
+  await member.api.event(runId, "run.completed");
+  const scripts = hold();
+  await page.route("**/_next/**/*.js", (route) => scripts.wait().then(() => route.continue()));
+
+  await page.goto(`/sessions/${sessionId}`, { waitUntil: "commit" });
+  await expect(button(page, "Retry")).toBeInViewport();
+  const first = conversation(page).getByText("Begin.");
+  await first.scrollIntoViewIfNeeded();
+  scripts.release();
+
+  await expect(button(page, "Go to the end")).toBeVisible();
+  await expect(first).toBeInViewport();
 });

@@ -16,12 +16,22 @@ interface Follow {
 export function useFollow(ready: boolean): Follow {
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
+  const scrolledEarly = useRef(0);
   const [away, setAway] = useState(false);
 
   useLayoutEffect(() => {
     const view = scroller.current;
-    if (!ready || !view?.firstElementChild) return;
+    if (!view?.firstElementChild) return;
+    if (!ready) {
+      // Until scripts take over the column is reversed, and counts back from its end. The reader may already have scrolled it.
+      scrolledEarly.current = -view.scrollTop;
+      return;
+    }
     const gap = (): number => view.scrollHeight - view.clientHeight - view.scrollTop;
+    if (scrolledEarly.current > 0) {
+      view.scrollTop = view.scrollHeight - view.clientHeight - scrolledEarly.current;
+      following.current = false;
+    }
     let lastTop = 0;
 
     const settle = (): void => {
