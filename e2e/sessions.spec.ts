@@ -102,13 +102,21 @@ test("with no model and no sandbox, the first page says what to do about each", 
   await expect(page.getByRole("menuitemradio", { name: /^Auto/ })).toBeDisabled();
 });
 
-test("the sidebar folds to a rail, and stays so", async ({ member: { page } }) => {
+test("the sidebar folds to a rail, stays so, and still shows that something waits", async ({
+  member: { page, api },
+  model,
+}) => {
   await page.goto("/");
   await button(page, "Fold the sidebar").click();
   await expect(button(page, "Unfold the sidebar")).toBeFocused();
   await page.reload();
   await expect(page.getByRole("link", { name: "Inbox" })).toBeVisible();
   await expect(page.getByRole("searchbox")).toHaveCount(0);
+  const mark = page.getByRole("img", { name: "Something waits for you" });
+  await expect(mark).toHaveCount(0);
+  model.script(shell("touch a"));
+  await api.startRun("Begin.", { title: "Elsewhere" });
+  await expect(mark).toBeVisible();
 
   await button(page, "Unfold the sidebar").click();
   await page.reload();

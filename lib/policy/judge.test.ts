@@ -44,6 +44,13 @@ test("each part has a verdict of its own", () => {
   ]);
 });
 
+test("every danger in a line is described, once", () => {
+  expect(judgeLine("git reset --hard && rm -rf build && rm -r dist")).toMatchObject({
+    patternKey: "git_reset_hard",
+    description: "Discards uncommitted changes; deletes folders and everything in them",
+  });
+});
+
 test("plan mode denies before an ask rule asks", () => {
   expect(judgeLine("make", ["ask shell make"], { mode: "plan" })).toMatchObject({ verdict: "deny", source: "mode" });
   expect(judgeLine("ls", ["ask shell ls"], { mode: "plan" })).toMatchObject({ verdict: "ask", source: "rule" });

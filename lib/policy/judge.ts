@@ -4,6 +4,7 @@ import { canonicalArguments, describeCall } from "./describe";
 import { examine } from "./examine";
 import { isCovered, type Part } from "./part";
 import { actionOf, quoted, readable, reasons } from "./reasons";
+import type { Danger } from "./shell/dangers";
 import type { PolicyCall, PolicyContext, PolicyRule, Span, Verdict } from "./types";
 
 const LOOP_LENGTH = 3;
@@ -58,7 +59,7 @@ function weigh(call: PolicyCall, parts: Part[], context: PolicyContext): Verdict
   const asks = verdict === "ask";
   // The rules come weightiest first.
   const reviewers = (rules[0] && reviewersOf(rules[0])) || (oversight ? 1 : 0);
-  const danger = parts.find((one) => one.danger)?.danger;
+  const danger = dangerOf(parts);
   const mayRemember = asks && source === "risk" && reviewers === 0 && !danger;
   return {
     verdict,
@@ -123,12 +124,20 @@ function permit(call: PolicyCall, parts: Part[], context: PolicyContext, oversig
   }
 
   const dangerous = open.filter((one) => one.danger);
-  if (dangerous[0]?.danger) return ask(reasons.dangerous(dangerous[0].danger), mode === "auto" ? dangerous : open);
+  const danger = dangerOf(dangerous);
+  if (danger) return ask(reasons.dangerous(danger), mode === "auto" ? dangerous : open);
   if (mode === "auto" && open.every((one) => one.contained)) {
     return { verdict: "allow", source: "sandbox", reason: reasons.sandbox };
   }
   const subject = call.tool.startsWith("mcp__") ? call.tool : (open[0]?.text ?? call.tool);
   return ask(reasons.uncovered(quoted(subject), open.length - 1));
+}
+
+/** Describes every danger, so that a mild one early in the line cannot cover for a grave one after it. */
+function dangerOf(parts: Part[]): Danger | null {
+  const [first, ...others] = new Map(parts.flatMap(({ danger }) => (danger ? [[danger.key, danger]] : []))).values();
+  const clauses = others.map(({ description }) => description.charAt(0).toLowerCase() + description.slice(1));
+  return first ? { key: first.key, description: [first.description, ...clauses].join("; ") } : null;
 }
 
 /** The rule to name first: the one that needs most reviewers, then the team's. */

@@ -63,5 +63,8 @@ export function titleFrom(text: string): string {
     .slice(0, 4 * TITLE_LENGTH)
     .split("\n");
   const letters = [...line.trim()];
-  return letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("");
+  if (letters.length <= TITLE_LENGTH) return letters.join("");
+  // At the end of a word, unless the script has no spaces or the word is most of the title.
+  const space = letters.lastIndexOf(" ", TITLE_LENGTH - 1);
+  return `${letters.slice(0, space > TITLE_LENGTH / 2 ? space : TITLE_LENGTH - 1).join("")}…`;
 }

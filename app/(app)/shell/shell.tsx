@@ -22,11 +22,26 @@ export function useViewer(): Actor {
   return viewer;
 }
 
+/** Stands for the marks of a sidebar that is out of sight. The session in view shows its own card. */
+function WaitingDot(): ReactNode {
+  const pathname = usePathname();
+  const { inbox, sessions } = useActivity();
+  const waits = inbox.count > 0 || sessions.some(({ id, status }) => status === "waiting" && !pathname.endsWith(id));
+  return (
+    waits && (
+      <span
+        role="img"
+        aria-label="Something waits for you"
+        className="pointer-events-none absolute top-1.5 right-1.5 size-2 rounded-full bg-hold"
+      />
+    )
+  );
+}
+
 /** The sidebar on a narrow screen. */
 export function SidebarDrawer(): ReactNode {
   const pathname = usePathname();
   const [openOn, setOpenOn] = useState<string | null>(null);
-  const { inbox } = useActivity();
 
   return (
     <Dialog.Root open={openOn === pathname} onOpenChange={(open) => setOpenOn(open ? pathname : null)}>
@@ -34,7 +49,7 @@ export function SidebarDrawer(): ReactNode {
         <Dialog.Trigger asChild>
           <IconButton icon={PanelLeft} label="Open the sidebar" />
         </Dialog.Trigger>
-        {inbox.count > 0 && <span className="absolute top-1.5 right-1.5 size-2 rounded-full bg-hold" />}
+        <WaitingDot />
       </span>
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-30 bg-scrim" />
@@ -68,15 +83,18 @@ export function Shell({ viewer, initiallyFolded, banners, children }: ShellProps
   const hasOwnHeader = usePathname().startsWith("/sessions/");
   const [folded, setFolded] = useState(initiallyFolded);
   const foldButton = (
-    <IconButton
-      icon={PanelLeft}
-      label={folded ? "Unfold the sidebar" : "Fold the sidebar"}
-      disabled={!useHydrated()}
-      onClick={() => {
-        setFolded(!folded);
-        rememberFolded(!folded);
-      }}
-    />
+    <span className="relative flex">
+      <IconButton
+        icon={PanelLeft}
+        label={folded ? "Unfold the sidebar" : "Fold the sidebar"}
+        disabled={!useHydrated()}
+        onClick={() => {
+          setFolded(!folded);
+          rememberFolded(!folded);
+        }}
+      />
+      {folded && <WaitingDot />}
+    </span>
   );
 
   return (
