@@ -12,6 +12,8 @@ export const users = holdpoint.table("users", {
   disabled: boolean().notNull().default(false),
   emailVerified: boolean().notNull().default(false),
   image: text(),
+  /** For the model, in all of this person's sessions. */
+  instructions: text(),
   createdAt: createdAt(),
   updatedAt: createdAt(),
 });

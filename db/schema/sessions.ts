@@ -57,6 +57,8 @@ export const sessions = holdpoint.table(
     reasoning: text().$type<"shown" | "hidden">().notNull().default("shown"),
     effort: text().$type<Effort>(),
     shared: flag(),
+    /** Its files are new, so the workspace's setup command has yet to be raised. */
+    setupDue: boolean().notNull().default(true),
     /** Hosts that a person let through for the next command. */
     grantedHosts: json<string[]>().notNull().default([]),
     /** The size of the last request and its reply, as the provider counted them. */

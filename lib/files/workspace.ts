@@ -6,6 +6,8 @@ export interface Workspace {
   /** Null for a session's private folder. */
   id: string | null;
   kind: "private" | "directory" | "git";
+  /** A directory that a member made, and that Holdpoint keeps. */
+  project?: true;
   /** Its real path on the server. */
   root: string;
   readOnly: boolean;

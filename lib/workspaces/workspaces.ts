@@ -21,11 +21,12 @@ export type WorkspaceRow = typeof workspaces.$inferSelect;
 
 export const isOffered = eq(workspaces.removed, false);
 
-/** The condition that a person, given by id or by another table's column, may use a workspace. */
+/** The condition that a person, given by id or by another table's column, may use a workspace. Admins are no exception in a project. */
 export function usableBy(userId: string | SQLWrapper): SQL {
-  const { members } = workspaces;
+  const { members, kind, ownerId } = workspaces;
   const isAdmin = sql`exists (select from ${users} where ${users.id} = ${userId} and ${users.role} = 'admin')`;
-  return sql`(${isOffered} and (${members} is null or ${userId} = any(${members}) or ${isAdmin}))`;
+  const runsIt = sql`case when ${kind} = 'project' then ${ownerId} = ${userId} else ${isAdmin} end`;
+  return sql`(${isOffered} and (${members} is null or ${userId} = any(${members}) or ${runsIt}))`;
 }
 
 const readUsable = prebuilt((q) =>
@@ -48,6 +49,10 @@ export async function checkWorkspaceAccess(q: Queryable, actor: Person, workspac
 /** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
 function ownFolder(sessionId: string): string {
   return join(realPathOf(homePath()) ?? homePath(), relative(homePath(), sessionPath(sessionId, "workspace")));
+}
+
+export function projectFolder(id: string): string {
+  return join(realPathOf(homePath()) ?? homePath(), "projects", id);
 }
 
 export async function workspaceOf(
@@ -74,6 +79,16 @@ export async function placeOf(
 }
 
 function placeFor(sessionId: string, row: WorkspaceRow): Workspace {
+  if (row.kind === "project") {
+    return {
+      sessionId,
+      id: row.id,
+      kind: "directory",
+      project: true,
+      root: projectFolder(row.id),
+      readOnly: row.readOnly,
+    };
+  }
   const root = row.kind === "directory" ? row.source : ownFolder(sessionId);
   const origin = row.kind === "git" ? { address: row.source, connectionId: row.connectionId } : undefined;
   return { sessionId, id: row.id, kind: row.kind, root, readOnly: row.readOnly, origin };

@@ -36,7 +36,7 @@ async function present(q: Queryable, actor: Actor, rows: WorkspaceRow[]): Promis
   return rows.map(({ id, name, kind, source, members, readOnly, connectionId, createdAt }) => ({
     id,
     name,
-    kind,
+    kind: kind === "git" ? kind : "directory",
     read_only: readOnly,
     created_at: createdAt.toISOString(),
     ...(secrets && {
