@@ -16,8 +16,12 @@ export const CHANNELS = {
   background: "holdpoint_background",
   /** `USER_ID SESSION_ID`: the session's line in that person's list changed. */
   activity: "holdpoint_activity",
+  /** Empty: the list of shared sessions changed. */
+  sharing: "holdpoint_sharing",
   /** Empty: an approval that needs reviewers opened, gained a vote or closed. */
   inbox: "holdpoint_inbox",
+  /** The id of a person whose name, email or role changed. */
+  account: "holdpoint_account",
   /** Empty: someone lost a login, token, role or share, so open streams check theirs. */
   access: "holdpoint_access",
   /** The id of a call whose approval closed, or which has its result. The command that sent it may be waiting. */

@@ -66,6 +66,11 @@ test("a shared session is live and read-only, and exports as Markdown", async ({
 
   await toggleSharing();
   await expect(admin.page.getByText("no longer available")).toBeVisible();
+  const shared = admin.page.getByRole("list", { name: "Shared with the team" });
+  await expect(shared).toHaveCount(0);
+  await toggleSharing();
+  await expect(conversation(admin.page)).toContainText("Finished.");
+  await expect(shared).toContainText("報告 Q3");
 });
 
 test("the chosen theme outlasts a reload, and signing out forgets drafts", async ({
@@ -170,4 +175,32 @@ test("shared sessions stay in view under a long list of one's own", async ({ mem
   await expect(shared.last()).toBeInViewport();
   await button(member.page, "Show 2 more").click();
   await expect(shared).toHaveCount(5);
+});
+
+test("search pages on, and covers shared sessions", async ({ member, approver }) => {
+  for (let count = 0; count < 52; count++)
+    await member.api.post("/v1/sessions", { title: `Budget ${count} for March` });
+  const { id } = await approver.api.post("/v1/sessions", { title: "March's budget" });
+  await approver.api.patch(`/v1/sessions/${id}`, { shared: true });
+  const { page } = member;
+  await page.goto("/");
+  await expect(page.getByRole("list", { name: "Shared with the team" })).toBeVisible();
+  await page.getByRole("searchbox").fill("budget march");
+  const results = page.getByRole("list", { name: "Results" }).getByRole("link");
+
+  await expect(page.getByRole("list", { name: "In shared sessions" })).toContainText("March's budget");
+  await expect(results).toHaveCount(50);
+  await button(page, "Show more results").click();
+  await expect(results).toHaveCount(52);
+  await expect(button(page, "Show more results")).toHaveCount(0);
+});
+
+test("an open page follows a change of role", async ({ member, admin }) => {
+  const path = `/v1/users/${(await member.api.get("/v1/me")).id}`;
+  const link = member.page.getByRole("link", { name: "Admin" });
+  await member.page.goto("/");
+  await admin.api.patch(path, { role: "admin" });
+  await expect(link).toBeVisible();
+  await admin.api.patch(path, { role: "member" });
+  await expect(link).toHaveCount(0);
 });

@@ -18,7 +18,7 @@ export default async function AppLayout({ children }: { children: ReactNode }): 
   ]);
 
   return (
-    <ActivityProvider initialPage={page} initialInboxCount={inboxCount}>
+    <ActivityProvider viewer={actor} initialPage={page} initialInboxCount={inboxCount}>
       <Shell
         viewer={actor}
         initiallyFolded={(await cookies()).has(FOLDED_COOKIE)}

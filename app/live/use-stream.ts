@@ -57,8 +57,11 @@ async function read(reader: Reader, briefly: boolean, stop: AbortSignal): Promis
   return status;
 }
 
-/** Follows a stream of server-sent events for as long as the component lives, through restarts and lost networks. */
-export function useStream(reader: Reader & { pausesMs: PollPauses }): Connection {
+/**
+ * Follows a stream of server-sent events for as long as the component lives, through restarts and lost networks. One
+ * that is gone is tried again whenever `retryOn` is a different value.
+ */
+export function useStream(reader: Reader & { pausesMs: PollPauses; retryOn?: unknown }): Connection {
   const position = useTabPosition();
   const polls = position !== "front";
   const pauseMs = polls ? reader.pausesMs[position] : RECONNECT_MS;
@@ -70,17 +73,25 @@ export function useStream(reader: Reader & { pausesMs: PollPauses }): Connection
     reader.onOpen?.();
   });
 
+  const retryOn = useEffectEvent(() => reader.retryOn);
+  const [refusal, setRefusal] = useState<{ askedOn: unknown } | null>(null);
+  const isRefused = refusal !== null && refusal.askedOn === reader.retryOn;
+
   useEffect(() => {
-    if (pauseMs === null) return;
+    if (isRefused || pauseMs === null) return;
     const stop = new AbortController();
     let timer: ReturnType<typeof setTimeout>;
     const follow = async (backoffMs: number): Promise<void> => {
+      const askedOn = retryOn();
       const status = await read({ url, onOpen, onFrame }, polls, stop.signal);
       if (stop.signal.aborted) return;
       // The page itself sends a person who is signed out to the sign-in form, and back again afterwards.
       if (status === 401) return location.reload();
-      if (status === 403 || status === 404) return setConnection("gone");
-      if (status !== 200) setConnection("reconnecting");
+      if (status === 403 || status === 404) {
+        setConnection("gone");
+        // The answer may be older than the change that would let it in.
+        if (askedOn === retryOn()) return setRefusal({ askedOn });
+      } else if (status !== 200) setConnection("reconnecting");
       const nextBackoffMs = status === 200 ? 0 : Math.min(backoffMs * 2 + 250, LONGEST_BACKOFF_MS);
       timer = setTimeout(follow, pauseMs + nextBackoffMs, nextBackoffMs);
     };
@@ -89,7 +100,7 @@ export function useStream(reader: Reader & { pausesMs: PollPauses }): Connection
       stop.abort();
       clearTimeout(timer);
     };
-  }, [polls, pauseMs]);
+  }, [polls, pauseMs, isRefused]);
 
   return connection;
 }

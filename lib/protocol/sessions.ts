@@ -57,7 +57,7 @@ export const sessionChangesBody = z
 export type SessionChanges = z.infer<typeof sessionChangesBody>;
 
 export const sessionsQuery = pageQuery.extend({
-  q: z.string().max(500).optional(),
+  q: z.string().max(500).optional().describe('Words, and "phrases in quotes". Each must be in the title or a message.'),
   order: z.enum(["created", "activity"]).default("created"),
   shared: z.stringbool().default(false).describe("List what others shared with the team instead."),
 });

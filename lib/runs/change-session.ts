@@ -1,3 +1,4 @@
+import { notify } from "@/db/notifications";
 import type { Tx } from "@/db/transaction";
 import { appendEvent } from "@/lib/events/append";
 import { liveRunOf } from "./runs";
@@ -10,6 +11,7 @@ export async function changeSession(tx: Tx, session: SessionRow, wanted: Partial
   const changed = PUBLISHED.filter((key) => wanted[key] !== undefined && wanted[key] !== session[key]);
   const changes = Object.fromEntries(changed.map((key) => [key, { from: session[key], to: wanted[key] }]));
   await updateSession(tx, session, wanted);
+  if (changes.shared || (session.shared && (changes.title || wanted.updatedAt))) notify(tx, "sharing");
   if (changed.length === 0) return;
   appendEvent(tx, { sessionId: session.id, runId: (await liveRunOf(tx, session.id))?.id ?? null }, "session.updated", {
     changes,

@@ -1,15 +1,18 @@
 "use client";
 
-import { createContext, type ReactNode, use, useRef, useState } from "react";
+import { useRouter } from "next/navigation";
+import { createContext, type ReactNode, use, useReducer, useRef, useState } from "react";
 import { useStream } from "@/app/live/use-stream";
 import { urlOf } from "@/app/ui/api";
+import type { Actor } from "@/lib/protocol/common";
 import type { Session } from "@/lib/protocol/sessions";
 import { fetchSessions, mergeSessions, type SessionPage } from "./session-pages";
 import { useAttention } from "./use-attention";
 
 interface Activity {
   sessions: Session[];
-  sharedSessions: Session[];
+  /** Rises each time the shared sessions may have changed. It is 0 until the stream has opened. */
+  sharing: number;
   /** A new object each time the inbox may have changed, even if its count has not. */
   inbox: { count: number };
   loadMore: (() => Promise<void>) | null;
@@ -26,16 +29,23 @@ export function useActivity(): Activity {
 }
 
 interface ActivityProviderProps {
+  viewer: Actor;
   initialPage: SessionPage;
   initialInboxCount: number;
   children: ReactNode;
 }
 
-/** Keeps a person's session list and inbox count current, on whatever page they are. */
-export function ActivityProvider({ initialPage, initialInboxCount, children }: ActivityProviderProps): ReactNode {
+/** Keeps a person's session list, role and inbox count current, on whatever page they are. */
+export function ActivityProvider({
+  viewer,
+  initialPage,
+  initialInboxCount,
+  children,
+}: ActivityProviderProps): ReactNode {
+  const router = useRouter();
   const [sessions, setSessions] = useState(initialPage.sessions);
   const [cursor, setCursor] = useState(initialPage.next_cursor);
-  const [sharedSessions, setSharedSessions] = useState<Session[]>([]);
+  const [sharing, noteSharing] = useReducer((count) => count + 1, 0);
   const [inbox, setInbox] = useState({ count: initialInboxCount });
   const heardOf = useRef(new Set<string>());
 
@@ -46,12 +56,12 @@ export function ActivityProvider({ initialPage, initialInboxCount, children }: A
   async function catchUp(): Promise<void> {
     const live = new Set<string>();
     heardOf.current = live;
-    const [own, shared] = await Promise.all([fetchSessions(), fetchSessions({ shared: true })]);
+    noteSharing();
+    const own = await fetchSessions();
     const unheard = own.sessions.filter(({ id }) => !live.has(id));
     const listedSince = (own.next_cursor && own.sessions.at(-1)?.updated_at) || "";
     const stays = ({ id, updated_at }: Session): boolean => live.has(id) || updated_at < listedSince;
     setSessions((known) => mergeSessions(known.filter(stays), unheard));
-    setSharedSessions(shared.sessions);
   }
 
   useStream({
@@ -62,6 +72,12 @@ export function ActivityProvider({ initialPage, initialInboxCount, children }: A
     onFrame({ event, data }) {
       const payload = JSON.parse(data);
       if (event === "inbox") return setInbox(payload);
+      if (event === "sharing") return noteSharing();
+      if (event === "viewer") {
+        if (payload.name !== viewer.name || payload.email !== viewer.email || payload.role !== viewer.role)
+          router.refresh();
+        return;
+      }
       heardOf.current.add(payload.id);
       if (event === "session") put(payload);
       if (event === "session.deleted") remove(payload.id);
@@ -76,7 +92,5 @@ export function ActivityProvider({ initialPage, initialInboxCount, children }: A
   }
   const loadMore = cursor ? () => loadAfter(cursor) : null;
 
-  return (
-    <ActivityContext value={{ sessions, sharedSessions, inbox, loadMore, put, remove }}>{children}</ActivityContext>
-  );
+  return <ActivityContext value={{ sessions, sharing, inbox, loadMore, put, remove }}>{children}</ActivityContext>;
 }

@@ -2,13 +2,12 @@ import { Search } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/app/ui/button";
 import { useAction } from "@/app/ui/use-action";
-import { useApi } from "@/app/ui/use-api";
 import { useDebounced } from "@/app/ui/use-debounced";
 import { useHydrated } from "@/app/ui/use-hydrated";
 import type { Session } from "@/lib/protocol/sessions";
 import { useActivity } from "./activity";
 import { SessionLink } from "./session-link";
-import { LIST_QUERY } from "./session-pages";
+import { type SessionPages, useSessionPages } from "./use-session-pages";
 
 const TYPING_PAUSE_MS = 200;
 const FIRST_SHARED = 3;
@@ -47,18 +46,35 @@ function Remark({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+function More({ list, children }: { list: SessionPages; children: string }): ReactNode {
+  if (!list.showMore) return null;
+  return (
+    <Button variant="ghost" size="sm" pending={list.loading} onClick={list.showMore} className="mt-1 w-full">
+      {children}
+    </Button>
+  );
+}
+
 function SearchResults({ query }: { query: string }): ReactNode {
-  const { sessions } = useActivity();
+  const { sessions, sharing } = useActivity();
   // Depends on `sessions` because a rename or a deletion changes the results too.
   const search = useMemo(() => ({ q: query, sessions }), [query, sessions]);
   const asked = useDebounced(search, TYPING_PAUSE_MS);
-  const request = asked && { query: { ...LIST_QUERY, q: asked.q } };
-  const { data, error } = useApi("GET /v1/sessions", request, { reloadOn: asked, keepPrevious: true });
+  const own = useSessionPages(asked && { q: asked.q }, asked);
+  const shared = useSessionPages(asked && { q: asked.q, shared: true }, sharing);
 
+  const error = own.error ?? shared.error;
   if (error) return <Remark>{error}</Remark>;
-  if (!data) return <Remark>Searching…</Remark>;
-  if (data.sessions.length === 0) return <Remark>No title or message matches.</Remark>;
-  return <Group label="Results" sessions={data.sessions} />;
+  if (!own.sessions || !shared.sessions) return <Remark>Searching…</Remark>;
+  if (own.sessions.length + shared.sessions.length === 0) return <Remark>No title or message matches.</Remark>;
+  return (
+    <>
+      <Group label="Results" sessions={own.sessions} />
+      <More list={own}>Show more results</More>
+      <Group label="In shared sessions" sessions={shared.sessions} own={false} />
+      <More list={shared}>Show more shared results</More>
+    </>
+  );
 }
 
 function ByDate(): ReactNode {
@@ -85,7 +101,9 @@ function ByDate(): ReactNode {
 
 /** Below a person's own sessions, and short, so that it stays in view however many of those there are. */
 function Shared(): ReactNode {
-  const { sharedSessions } = useActivity();
+  const { sharing } = useActivity();
+  const list = useSessionPages(sharing > 0 ? { shared: true } : null, sharing);
+  const sharedSessions = list.sessions ?? [];
   const [all, setAll] = useState(false);
   if (sharedSessions.length === 0) return null;
   return (
@@ -95,9 +113,10 @@ function Shared(): ReactNode {
         sessions={all ? sharedSessions : sharedSessions.slice(0, FIRST_SHARED)}
         own={false}
       />
+      {all && <More list={list}>Show older shared sessions</More>}
       {sharedSessions.length > FIRST_SHARED && (
         <Button variant="ghost" size="sm" onClick={() => setAll(!all)} className="w-full">
-          {all ? "Show fewer" : `Show ${sharedSessions.length - FIRST_SHARED} more`}
+          {all ? "Show fewer" : list.showMore ? "Show more" : `Show ${sharedSessions.length - FIRST_SHARED} more`}
         </Button>
       )}
     </div>
@@ -123,7 +142,7 @@ export function SessionList(): ReactNode {
       <div className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-3">
         {query.trim() ? <SearchResults query={query.trim()} /> : <ByDate />}
       </div>
-      <Shared />
+      {!query.trim() && <Shared />}
     </>
   );
 }

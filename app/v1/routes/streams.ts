@@ -42,7 +42,7 @@ export const streamRoutes = [
   ),
   route(
     "GET /v1/activity",
-    { summary: "Changes to your session list and inbox count", produces },
+    { summary: "Changes to your session lists, role and inbox count", produces },
     async ({ actor, request }) => eventStream(streamActivity(watcher(actor, request))),
   ),
 ];

@@ -106,6 +106,8 @@ async function applyChanges(
     await leaveNotice(tx, before.id, `${actor.name} changed your email from ${before.email} to ${after.email}.`);
   }
   notify(tx, "access");
+  notify(tx, "account", before.id);
+  if (changes.name) notify(tx, "sharing");
   audit(tx, { actor, action: "user.updated", details: { user_id: before.id, email: after.email, changes } });
   return after;
 }

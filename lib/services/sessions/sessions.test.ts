@@ -37,6 +37,19 @@ describe("sessions", () => {
     expect(await found("_")).toEqual([]);
   });
 
+  test("are found by words that lie apart, and by a phrase only in quotes", async () => {
+    const id = await converse("The walrus budget for March", "Add tusks");
+    const found = async (person, q, more = "") =>
+      (await person.get(`/v1/sessions?q=${encodeURIComponent(q)}${more}`)).sessions.map((s) => s.id);
+    for (const q of ["march  walrus", "tusks\u3000kept walrus", '"walrus budget" tusks', "“walrus budget”"]) {
+      expect(await found(app.member, q), q).toEqual([id]);
+    }
+    for (const q of ["walrus april", '"walrus march"']) expect(await found(app.member, q), q).toEqual([]);
+    expect(await found(app.admin, "march walrus", "&shared=true")).toEqual([]);
+    await app.member.patch(`/v1/sessions/${id}`, { shared: true });
+    expect(await found(app.admin, "march walrus", "&shared=true")).toEqual([id]);
+  });
+
   test("get a generated title only when they were given none", async () => {
     const kept = await converse("Hello");
     const run = await app.member.ask("Plan the launch\nin detail", { session: { title: null } });

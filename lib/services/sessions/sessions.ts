@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { and, asc, desc, eq, ilike, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, ne, type SQL, sql } from "drizzle-orm";
 import { db, onlyRow } from "@/db/client";
-import { storable } from "@/db/columns";
 import { notify } from "@/db/notifications";
 import { olderThan, pageOf } from "@/db/paging";
 import { users } from "@/db/schema/accounts";
@@ -20,6 +19,7 @@ import { requestBackgroundKill } from "@/lib/runs/background";
 import { changeSession } from "@/lib/runs/change-session";
 import { inConversation } from "@/lib/runs/messages";
 import { liveRunOf, turnIsLive } from "@/lib/runs/runs";
+import { mentions } from "@/lib/runs/search";
 import { notifySessionList, type SessionRow } from "@/lib/runs/sessions";
 import { removeSessionFiles } from "@/lib/storage/remove";
 import { collectWorkspaceGarbage } from "@/lib/undo/garbage";
@@ -77,23 +77,13 @@ export function createSession(actor: Actor, wanted: NewSession): Promise<Session
   });
 }
 
-function mentions(words: string): SQL | undefined {
-  const pattern = `%${storable(words).replace(/[\\%_]/g, "\\$&")}%`;
-  // `offset 0` keeps the planner from searching everyone's messages first.
-  const inMessages = sql`exists (
-    select from ${messages} where ${messages.sessionId} = ${sessions.id} and ${messages.content} ilike ${pattern} offset 0)`;
-  return or(ilike(sessions.title, pattern), inMessages);
-}
-
 export async function listSessions(
   actor: Actor,
   { q, shared, order, limit, cursor }: SessionsQuery,
 ): Promise<{ sessions: Session[]; next_cursor: string | null }> {
   const key = order === "activity" ? "updatedAt" : "createdAt";
   const whose = shared ? and(sql`${sessions.shared}`, ne(sessions.userId, actor.id)) : eq(sessions.userId, actor.id);
-  const found = await selectSessions(
-    and(whose, olderThan(cursor, sessions[key], sessions.id), q?.trim() ? mentions(q.trim()) : undefined),
-  )
+  const found = await selectSessions(and(whose, olderThan(cursor, sessions[key], sessions.id), mentions(q ?? "")))
     .orderBy(desc(sessions[key]), desc(sessions.id))
     .limit(limit + 1);
   const { rows, next_cursor } = pageOf(
@@ -167,6 +157,7 @@ export async function deleteSession(actor: Actor, id: string): Promise<void> {
     await requestBackgroundKill(tx, id);
     await tx.delete(sessions).where(eq(sessions.id, id));
     notifySessionList(tx, session);
+    if (session.shared) notify(tx, "sharing");
     notify(tx, "access");
     audit(tx, { actor, action: "session.deleted", sessionId: id });
   });

@@ -137,3 +137,36 @@ test("the activity stream follows a person's sessions and inbox", async () => {
   await expect.poll(() => reviewing.all("inbox").at(-1).count).toBe(0);
   expect(reviewing.all("session")).toEqual([]);
 });
+
+test("the activity stream tells of a new role, with the inbox that goes with it", async () => {
+  const rule = await app.admin.post("/v1/rules", {
+    action: "ask",
+    tool: "shell",
+    pattern: "touch",
+    scope: "team",
+    reviewers: 1,
+  });
+  onTestFinished(() => app.admin.delete(`/v1/rules/${rule.id}`));
+  app.model.script(shell("touch a"));
+  await (await app.member.ask("Go")).next("approval.required");
+  const person = await app.person("member");
+  const feed = await person.watch("/v1/activity");
+  for (const [role, count] of [
+    ["approver", 1],
+    ["member", 0],
+  ]) {
+    await app.admin.patch(`/v1/users/${person.id}`, { role });
+    await expect.poll(() => [feed.all("viewer").at(-1)?.role, feed.all("inbox").at(-1)?.count]).toEqual([role, count]);
+  }
+});
+
+test("the activity stream tells everyone when the shared sessions change", async () => {
+  const path = `/v1/sessions/${(await app.member.post("/v1/sessions", {})).id}`;
+  const feed = await app.admin.watch("/v1/activity");
+  await feed.next("inbox");
+  for (const change of [{ shared: true }, { title: "Renamed" }, { shared: false }, { shared: true }, null]) {
+    const told = feed.all("sharing").length;
+    await (change ? app.member.patch(path, change) : app.member.delete(path));
+    expect(await feed.next("sharing", told)).toEqual({});
+  }
+});

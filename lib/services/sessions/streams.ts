@@ -61,17 +61,27 @@ export async function streamRun({ actor, reauthenticate }: Watcher, runId: strin
   );
 }
 
-/** Keeps a person's session list and inbox count current. It has no ids: a client that reconnects lists afresh. */
+/** Keeps a person's session lists, account and inbox count current. It has no ids: a client that reconnects lists afresh. */
 export function streamActivity({ actor, reauthenticate }: Watcher): Stream {
   return openStream(reauthenticate, (sink) => {
     const changed = new Set<string>();
     let inboxChanged = true;
+    let sharingChanged = false;
     let mayHaveMissed = false;
+    let viewerSent = "";
     const sendChanges = coalesce(async () => {
       try {
         if (inboxChanged) {
           inboxChanged = false;
-          sink.send(frame("inbox", JSON.stringify({ count: await countInbox(await reauthenticate()) })));
+          const current = await reauthenticate();
+          const viewer = JSON.stringify({ name: current.name, email: current.email, role: current.role });
+          if (viewer !== viewerSent) sink.send(frame("viewer", viewer));
+          viewerSent = viewer;
+          sink.send(frame("inbox", JSON.stringify({ count: await countInbox(current) })));
+        }
+        if (sharingChanged) {
+          sharingChanged = false;
+          sink.send(frame("sharing", "{}"));
         }
         if (mayHaveMissed) {
           mayHaveMissed = false;
@@ -86,6 +96,10 @@ export function streamActivity({ actor, reauthenticate }: Watcher): Stream {
         sink.close();
       }
     });
+    const recount = (): void => {
+      inboxChanged = true;
+      void sendChanges();
+    };
     const stops = [
       listen("activity", (payload) => {
         const [userId, sessionId] = payload?.split(" ") ?? [];
@@ -94,8 +108,10 @@ export function streamActivity({ actor, reauthenticate }: Watcher): Stream {
         else return;
         void sendChanges();
       }),
-      listen("inbox", () => {
-        inboxChanged = true;
+      listen("inbox", recount),
+      listen("account", (userId) => (userId ?? actor.id) === actor.id && recount()),
+      listen("sharing", () => {
+        sharingChanged = true;
         void sendChanges();
       }),
     ];

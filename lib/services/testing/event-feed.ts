@@ -1,7 +1,7 @@
 import { eventSchemas } from "@/lib/protocol/events";
 
 /** What `/v1/activity` sends. Its frames are not in the event log, so they have no schema there. */
-const ACTIVITY_TYPES = ["inbox", "session", "session.deleted"];
+const ACTIVITY_TYPES = ["inbox", "session", "session.deleted", "sharing", "viewer"];
 
 export interface Frame {
   id: number;

@@ -21,6 +21,7 @@ export interface LiveSession {
 export function useLiveSession(initialSession: Session, initialTranscript: Transcript): LiveSession {
   const router = useRouter();
   const { id } = initialSession;
+  const { sessions, sharing } = useActivity();
   const [transcript, setTranscript] = useState(initialTranscript);
   const [changes, setChanges] = useState<Partial<Session>>({});
   const received = useRef({ lastId: initialTranscript.lastEventId, batch: [] as SessionEvent[] });
@@ -39,6 +40,7 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
   const connection = useStream({
     url: () => urlOf("GET /v1/sessions/:id/events", { params: { id }, query: { after: received.current.lastId } }),
     pausesMs: { behind: 4000, hidden: null },
+    retryOn: sharing,
     onFrame(frame) {
       const event = { id: Number(frame.id), type: frame.event, data: JSON.parse(frame.data) } as SessionEvent;
       received.current.lastId = event.id;
@@ -47,7 +49,7 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
   });
 
   // The owner's list also knows of changes that leave no event; someone reading a shared session has only the events.
-  const listed = useActivity().sessions.find((other) => other.id === id);
+  const listed = sessions.find((other) => other.id === id);
   const session = listed ?? { ...initialSession, ...changes };
 
   const firstEventId = transcript.items[0]?.eventId ?? transcript.lastEventId;
