@@ -67,6 +67,8 @@ export const sessions = holdpoint.table(
     lastPrompt: json<{ model: string; counted: number; estimated: number }>(),
     /** Names what the owner was last told about the model's window, so that it is not said at every step. */
     windowWarning: text(),
+    /** For the model: what this session did not get from the one that it was forked from. */
+    forkNote: text(),
     lastEventId: counter(),
     /** Lets a batch of live events be sent again, after a lost connection, without doubling. */
     lastBatchId: uuid(),
@@ -93,6 +95,8 @@ export const runs = holdpoint.table(
     /** `running` with no lease owner is the job queue. */
     status: text().$type<RunStatus>().notNull(),
     queued: flag(),
+    /** It came with a fork, and took place in another session. */
+    copied: flag(),
     model: text().notNull(),
     interactive: boolean().notNull(),
     idempotencyKey: text(),
@@ -191,6 +195,8 @@ export const calls = holdpoint.table(
     images: json<Image[]>(),
     createdAt: createdAt(),
     startedAt: time(),
+    /** It came with a fork, and was made in another session. */
+    copied: flag(),
   },
   (table) => [
     index().on(table.runId, table.position),
