@@ -16,6 +16,7 @@ export interface WrittenCall {
 
 const CUT_OFF =
   "The arguments were cut off by the limit on output, so the call was not run. Do the work in smaller calls.";
+const ID_TAKEN = "An earlier call of this reply had the same id. If this one is still needed, make it again.";
 
 export function finishCalls(written: WrittenCall[], truncated: boolean, origin: string): ModelCall[] {
   return withoutEchoes(written).map((call) => ({
@@ -27,8 +28,23 @@ export function finishCalls(written: WrittenCall[], truncated: boolean, origin: 
 }
 
 /**
+ * For the protocols in which an id is all that ties a result to its call. A second use with other arguments may be a
+ * correction or another call, so it does not run, and the model is told.
+ */
+export function finishCallsOncePerId(written: WrittenCall[], truncated: boolean, origin: string): ModelCall[] {
+  const ids = withoutEchoes(written).map(({ id }) => id);
+  const taken = new Set<string | undefined>();
+  return finishCalls(written, truncated, origin).map((call, place) => {
+    if (call.problem || !ids[place]) return call;
+    if (taken.has(ids[place])) return { ...call, problem: ID_TAKEN };
+    taken.add(ids[place]);
+    return call;
+  });
+}
+
+/**
  * A server may send a call again under its id, bare or whole, and it must not run twice. Other arguments make another
- * call, since some servers give every call the same id.
+ * call, since some Chat Completions servers give every call the same id.
  */
 function withoutEchoes(written: WrittenCall[]): WrittenCall[] {
   const nameOf = ({ id, name }: WrittenCall): string => JSON.stringify([id, name]);

@@ -47,6 +47,18 @@ describe.each(APIS)("%s", (api) => {
     expect(made).toContainEqual({ n: 1, m: 2 });
   });
 
+  test("other arguments under a used id run only on Chat Completions, where servers give every call one id", async () => {
+    server.script({ calls: [call("a", '{"n'), call("a", '{"n":1}'), call("a", '{"n":2}')] }, "Done");
+    const reply = await ask({ api });
+    expect(reply.calls.map(({ problem }) => problem)).toEqual([
+      expect.stringContaining("not a valid JSON"),
+      undefined,
+      api === "chat" ? undefined : expect.stringContaining("had the same id"),
+    ]);
+    await ask({ api, history: [HELLO, ...answered(reply)] });
+    expect(new Set(server.requests[1].messages[1].calls.map(({ id }) => id)).size).toBe(3);
+  });
+
   test("the same work under two ids is two calls", async () => {
     server.script({ calls: [call("a", "{}"), call("b", "{}")] });
     expect((await ask({ api })).calls).toHaveLength(2);

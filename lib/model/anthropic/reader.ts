@@ -4,7 +4,7 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from "@anthropic-ai/sdk/resources/messages";
-import { argumentsText, finishCalls, type WrittenCall } from "@/lib/model/calls";
+import { argumentsText, finishCallsOncePerId, type WrittenCall } from "@/lib/model/calls";
 import { CONTENT_FILTER, Complaint } from "@/lib/model/failures";
 import { count, reportedUsage, type StreamReader } from "@/lib/model/protocol";
 import { stateFrom } from "@/lib/model/provider-state";
@@ -54,7 +54,7 @@ export class AnthropicReader implements StreamReader {
     // Here `input_tokens` is only what follows the last cache mark.
     const input = count(this.#counts.input_tokens) + cache.cached_tokens + cache.cache_write_tokens;
     return {
-      calls: finishCalls(written, truncated, this.#origin),
+      calls: finishCallsOncePerId(written, truncated, this.#origin),
       providerState: stateFrom(this.#origin, this.#state()),
       usage: reportedUsage(input, this.#counts.output_tokens, cache),
       truncated,

@@ -1,5 +1,5 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
-import { argumentsText, finishCalls } from "@/lib/model/calls";
+import { argumentsText, finishCallsOncePerId } from "@/lib/model/calls";
 import { CONTENT_FILTER, Complaint } from "@/lib/model/failures";
 import { reportedUsage, type StreamReader } from "@/lib/model/protocol";
 import { stateFrom } from "@/lib/model/provider-state";
@@ -71,7 +71,7 @@ export class ResponsesReader implements StreamReader {
       .filter((item) => item.type === "function_call")
       .map((item) => ({ id: item.call_id, name: item.name ?? "", arguments: argumentsText(item.arguments) }));
     return {
-      calls: finishCalls(written, this.#truncated, this.#origin),
+      calls: finishCallsOncePerId(written, this.#truncated, this.#origin),
       providerState: stateFrom(this.#origin, stateOf(output)),
       usage: reportedUsage(usage?.input_tokens, usage?.output_tokens, usage?.input_tokens_details),
       truncated: this.#truncated,
