@@ -9,7 +9,7 @@ import { locate } from "@/lib/files/confine";
 import { SANDBOX_ROOT, type Workspace } from "@/lib/files/workspace";
 import { statEntry } from "@/lib/files/workspace-files";
 import { describeCall } from "@/lib/policy/describe";
-import { pathsInDoubt } from "@/lib/policy/examine-shell";
+import { clonesInDoubt, pathsInDoubt } from "@/lib/policy/examine-shell";
 import { judge } from "@/lib/policy/judge";
 import { connectionFor } from "@/lib/policy/outgoing/paths";
 import { asSessionPath } from "@/lib/policy/session-paths";
@@ -17,16 +17,17 @@ import { loadParserFor } from "@/lib/policy/sql/parse";
 import type { PolicyCall, PolicyContext, PolicyOrigin, Verdict } from "@/lib/policy/types";
 import { namesUsedBy } from "@/lib/policy/use";
 import type { Person } from "@/lib/protocol/common";
-import { ownBranchOf } from "@/lib/protocol/outgoing";
 import type { Settings } from "@/lib/protocol/settings";
 import { factsOf } from "@/lib/protocol/tools";
 import { rulesInForce } from "@/lib/rules/rules";
 import { recentCallsOf } from "@/lib/runs/calls";
+import { pushedBranchOf } from "@/lib/runs/pushed-branch";
 import type { SessionRow } from "@/lib/runs/sessions";
 import { stagingStatus } from "@/lib/sandbox/staging-status";
 import { sandboxStatus } from "@/lib/sandbox/status";
 import { readSettings } from "@/lib/settings/settings";
 import { workspaceOf } from "@/lib/workspaces/workspaces";
+import { connectedRemotes } from "./remotes";
 import { readScripts } from "./scripts";
 
 /** All that a session's calls are judged by, as it stands now. */
@@ -71,23 +72,25 @@ export async function sessionContextOf(q: Queryable, session: SessionRow, runId?
     role,
     membersMayAllowHosts: settings.members_may_allow_hosts,
     connections,
-    origin: originOf(session, workspace, connections),
+    origin: await originOf(q, session, workspace, connections),
     workspaceRoots: [SANDBOX_ROOT, workspace.root],
     now: new Date(),
   };
   return { sessionId: session.id, policy, settings, workspace, connections, owner, ownerDisabled };
 }
 
-function originOf(
+async function originOf(
+  q: Queryable,
   { id, branch }: SessionRow,
   { origin }: Workspace,
   usable: ConnectionRow[],
-): PolicyOrigin | undefined {
+): Promise<PolicyOrigin | undefined> {
   if (!origin) return undefined;
   const { address, connectionId } = origin;
   const candidates = usable.filter((one) => !connectionId || one.id === connectionId);
   const connection = URL.canParse(address) ? connectionFor(candidates, new URL(address)) : undefined;
-  return { address, connection: connection?.name ?? null, startBranch: branch, ownBranch: ownBranchOf(id) };
+  const ownBranch = await pushedBranchOf(q, id, address);
+  return { address, connection: connection?.name ?? null, startBranch: branch, ownBranch };
 }
 
 const readSession = prebuilt((q) =>
@@ -109,13 +112,17 @@ export async function policyContextFor(q: Queryable, session: SessionRow): Promi
 }
 
 /**
- * Adds what a command's verdict needs to know of the workspace: the scripts that it runs with `use`, and which paths
- * exist, since `git checkout docs` changes branch or discards edits, depending on whether there is such a folder.
+ * Adds what a command's verdict needs to know of the workspace: the scripts that it runs with `use`, where it would push, and
+ * which paths exist, since `git checkout docs` changes branch or discards edits, depending on whether there is such a folder.
  */
 export async function withWorkspaceFacts(call: PolicyCall, context: SessionContext): Promise<PolicyContext> {
   const { workspace } = context;
   const scripts = namesUsedBy(call).length > 0 && (await readScripts(describeCall(call), context)).forShell;
-  const policy = scripts ? { ...context.policy, scripts } : context.policy;
+  let policy = scripts ? { ...context.policy, scripts } : context.policy;
+  const remotes = new Map<string, string[]>();
+  for (const folder of call.tool === "shell" ? clonesInDoubt(describeCall(call), policy) : [])
+    remotes.set(folder, await connectedRemotes(workspace, folder, policy.connections));
+  if (remotes.size > 0) policy = { ...policy, connectedRemotes: remotes };
   const existingPaths = new Set<string>();
   for (const path of call.tool === "shell" ? pathsInDoubt(describeCall(call), policy) : []) {
     // A path that cannot be looked at is none that git could restore.

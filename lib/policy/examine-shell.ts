@@ -3,7 +3,7 @@ import { restrictedPath, workspacePath } from "./path-pattern";
 import { indexOf, type RuleIndex } from "./rule-index";
 import { isOption } from "./shell/arguments";
 import { type Budget, scanning, withinBudget } from "./shell/budget";
-import { dangerOf } from "./shell/dangers";
+import { dangerOf, FORCED_PUSH } from "./shell/dangers";
 import { branchesOrPaths } from "./shell/discards";
 import { Expansions } from "./shell/expansions";
 import { pathFrom } from "./shell/folders";
@@ -14,6 +14,7 @@ import { both, either, MAYBE, type Match, matchWidely, NO, YES } from "./shell/m
 import { parseLine, tooComplex } from "./shell/parse";
 import type { CommandPattern } from "./shell/pattern";
 import { prefixOf } from "./shell/prefix";
+import { pushTarget } from "./shell/push-target";
 import { outsideReach } from "./shell/reach";
 import { ReadOnlyCheck } from "./shell/read-only";
 import { pathArguments } from "./shell/readers";
@@ -48,6 +49,13 @@ export function examineShell(source: string, context: PolicyContext, trusts: Tru
 export function pathsInDoubt(source: string, { workspaceRoots }: PolicyContext): string[] {
   const paths = source.includes("checkout") ? parseLine(source).commands.flatMap(branchesOrPaths) : [];
   return [...new Set(paths.flatMap((path) => workspacePath(path, workspaceRoots) || []))];
+}
+
+/** The clones that the line pushes from. Whoever can look lists their remotes in `connectedRemotes`. */
+export function clonesInDoubt(source: string, { workspaceRoots }: PolicyContext): string[] {
+  const { commands } = source.includes("push") ? parseLine(source) : { commands: [] };
+  const folders = commands.flatMap((command) => pushTarget(command, commands)?.folder ?? []);
+  return [...new Set(folders.flatMap((folder) => workspacePath(folder, workspaceRoots) ?? []))];
 }
 
 function unknownPart({ text, span, cause }: Unknown, index: RuleIndex): Part {
@@ -131,7 +139,7 @@ class LineExaminer {
       if (match === YES) restrictions.push(rule);
       if (match === MAYBE && outranks) suspected = rule;
     }
-    const { danger, possible } = dangerOf(command, this.#reachesOutside, this.#exists);
+    const { danger, possible } = this.#dangerOf(command);
     const cover = this.#cover(command, candidates, possible);
     if (cover) this.#covers.set(command, cover);
     // `npx vitest` and the `vitest` inside it are one command to a person, and one rule covers both.
@@ -152,6 +160,17 @@ class LineExaminer {
     });
     if (readOnly === "if confined") this.#needConfining.push(examined);
     return examined;
+  }
+
+  /** A forced push through a connection asks as it leaves, with its refs on the card, so its command need not ask too. */
+  #dangerOf(command: Command): ReturnType<typeof dangerOf> {
+    const found = dangerOf(command, this.#reachesOutside, this.#exists);
+    const { connectedRemotes, workspaceRoots, sandboxed } = this.context;
+    const target =
+      found.danger === FORCED_PUSH && sandboxed && connectedRemotes && pushTarget(command, this.line.commands);
+    const folder = target ? workspacePath(target.folder, workspaceRoots) : null;
+    const asksLater = target && folder !== null && connectedRemotes.get(folder)?.includes(target.remote);
+    return asksLater ? { danger: null, possible: false } : found;
   }
 
   #match(pattern: CommandPattern, command: Command): Match {

@@ -152,7 +152,7 @@ function permit(call: PolicyCall, parts: Part[], context: PolicyContext, oversig
   const mode = modeFor(call, context);
   const leaving = open.filter((one) => one.outside);
   if (leaving[0]) {
-    const danger = dangerOf(leaving);
+    const danger = dangerOf(leaving.filter((one) => !one.danger?.yieldsToWildcards));
     return ask(danger ? reasons.dangerous(danger) : reasons.outside(leaving[0]), mode === "yolo" ? leaving : open);
   }
   if (mode === "yolo") return { verdict: "allow", source: "mode", reason: reasons.yolo };

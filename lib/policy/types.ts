@@ -54,6 +54,8 @@ export interface PolicyContext {
   workspaceRoots: readonly string[];
   /** Those of a line's `pathsInDoubt` that are in the workspace. */
   existingPaths?: ReadonlySet<string>;
+  /** For each of a line's `clonesInDoubt`, the remotes that lead through a connection. */
+  connectedRemotes?: ReadonlyMap<string, readonly string[]>;
   /** The shell scripts that a command with `use` runs. */
   scripts?: readonly PolicyScript[];
   now: Date;

@@ -48,7 +48,7 @@ export const branchSchema = z
   .max(200)
   .refine((name) => name.isWellFormed() && !NOT_A_BRANCH.test(name), { error: "is not a branch's name" });
 
-/** Where a session's commits go, unless its pull request names a branch. */
+/** Where a session's commits go while it has named and pushed no branch. */
 export function ownBranchOf(sessionId: string): string {
   return `agent/${sessionId.slice(0, 8)}`;
 }
@@ -56,7 +56,11 @@ export function ownBranchOf(sessionId: string): string {
 export const pullRequestBody = z.object({
   title: withoutNul.trim().min(1, { error: "must not be empty" }).max(250),
   body: withoutNul.max(60_000).default("").describe("What changed and why, in Markdown."),
-  branch: branchSchema.nullish().describe("Where the commits go. By default a branch under agent/ for this session."),
+  branch: branchSchema
+    .nullish()
+    .describe(
+      "Where the commits go. By default the new branch that this session last pushed, or else one under agent/.",
+    ),
 });
 export type PullRequestArguments = z.infer<typeof pullRequestBody>;
 

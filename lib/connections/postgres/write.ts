@@ -6,7 +6,7 @@ import { FirstRows, rowCount } from "./rows";
 import { begin, type Limits, type Link, send } from "./transaction";
 
 /** A trial holds the locks of a real write without anyone's leave, so it gives way quickly. */
-const TRIAL: Limits = { statementSeconds: 5, lockSeconds: 1 };
+export const TRIAL: Limits = { statementSeconds: 5, lockSeconds: 1 };
 /** While a statement waits for a table's lock, all who come after it wait too. */
 const LOCK_SECONDS = 10;
 const NOT_IN_TRANSACTION = "25001";

@@ -1,7 +1,7 @@
 import { connectionPart } from "@/lib/policy/connection";
 import { type Part, restricts, type Trust } from "@/lib/policy/part";
 import { indexOf } from "@/lib/policy/rule-index";
-import type { Danger } from "@/lib/policy/shell/dangers";
+import { type Danger, FORCED_PUSH } from "@/lib/policy/shell/dangers";
 import { matchWidely, YES } from "@/lib/policy/shell/match-widely";
 import { parseLine } from "@/lib/policy/shell/parse";
 import type { PolicyContext, PolicyRule } from "@/lib/policy/types";
@@ -13,7 +13,7 @@ import { rulesOnRequest } from "./request";
 type Change = PushedRef["change"];
 
 const DANGERS: Partial<Record<Change, Danger>> = {
-  force: { key: "git_force_push", description: "Overwrites history on the remote", inWorkspace: false },
+  force: FORCED_PUSH,
   delete: { key: "git_delete_ref", description: "Deletes a branch or tag on the remote", inWorkspace: false },
   unproven: { key: "git_unproven_push", description: "May overwrite history on the remote", inWorkspace: false },
 };

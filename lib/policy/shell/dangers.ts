@@ -10,11 +10,14 @@ export interface Danger {
   description: string;
   /** All that it can harm is files of the workspace, or the session's own. */
   inWorkspace: boolean;
+  /** It is only a warning: any allow rule that matches covers it. */
+  yieldsToWildcards?: true;
 }
 
 const inside = (key: string, description: string): Danger => ({ key, description, inWorkspace: true });
 const outside = (key: string, description: string): Danger => ({ key, description, inWorkspace: false });
 
+export const FORCED_PUSH = outside("git_force_push", "Overwrites history on the remote");
 const DOWNLOAD = outside("download_to_shell", "Runs a downloaded script unseen");
 const SQL_DROP = outside("sql_drop", "Drops part of a database");
 const SQL_TRUNCATE = outside("sql_truncate", "Empties a table");
@@ -28,10 +31,7 @@ const written = (danger: Danger, patterns: string) =>
 
 /** Those that act outside the workspace come first, so that a command of both kinds is reported as one of them. */
 const PATTERNS = [
-  ...written(
-    outside("git_force_push", "Overwrites history on the remote"),
-    "git push --force; git push --force-with-lease; git push --mirror",
-  ),
+  ...written(FORCED_PUSH, "git push --force; git push --force-with-lease; git push --mirror"),
   ...written(outside("sudo", "Runs a command as another user"), "sudo; doas; su; pkexec"),
   ...written(inside("recursive_delete", "Deletes folders and everything in them"), "rm -r; rimraf"),
   ...written(inside("find_delete", "Deletes every file that the search finds"), "find -delete"),

@@ -37,11 +37,12 @@ export function examineSql(connection: string, query: string, context: PolicyCon
   const verbs = new Set(statements.flatMap((statement) => statement.verbs));
   const implied = [...new Set(statements.flatMap((statement) => statement.implied))];
   const hidden = statements.some(({ opaque }) => opaque) ? rules.filter((rule) => restricts(rule) && !rule.exact) : [];
+  const danger = statements.find(({ loss }) => loss)?.loss?.danger;
 
   const parts = [...verbs].map((verb) => {
     const text = `${connection} ${verb}`;
     const matched = [...onQuery, ...onVerb(verb), ...implied.flatMap(onVerb).filter(restricts)];
-    const known = { connection, rules: matched, suspicions: hidden, readOnly: isRead(verb), prefix: text };
+    const known = { connection, rules: matched, suspicions: hidden, readOnly: isRead(verb), danger, prefix: text };
     return connectionPart(text, known, context, trusts);
   });
   if (!problem) return parts;

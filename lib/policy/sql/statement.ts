@@ -1,3 +1,4 @@
+import { type Loss, lossOf } from "./losses";
 import { changesRows, isActingFunction, isRead, verbOf } from "./verbs";
 
 /** What one statement would do, as far as its text tells. */
@@ -12,6 +13,7 @@ export interface Statement {
   opaque: boolean;
   /** Whose count says how many rows it changes: its own, or only the tables'. Null where it must not be tried. */
   countedBy: "statement" | "tables" | null;
+  loss: Loss | null;
   problem: string | null;
 }
 
@@ -30,7 +32,15 @@ const COPY_WITH_CLIENT = "COPY cannot use STDIN or STDOUT here. Use INSERT, or a
 export function statementOf(node: Tree, text: string): Statement {
   const [[kind, fields] = ["", {}]] = Object.entries(node) as [string, Tree][];
   const verb = verbOf(kind, fields);
-  const plain = { text, verbs: verb ? [verb] : [], implied: [], opaque: false, countedBy: null, problem: null };
+  const plain = {
+    text,
+    verbs: verb ? [verb] : [],
+    implied: [],
+    opaque: false,
+    countedBy: null,
+    loss: null,
+    problem: null,
+  };
   if (!verb) return { ...plain, problem: SESSION_ONLY };
   // Without ANALYZE, the statement that it explains does not run.
   if (verb === "explain" && !analyses(fields)) return plain;
@@ -43,6 +53,7 @@ export function statementOf(node: Tree, text: string): Statement {
     implied: verb === "do" ? verbsNamedIn(text) : implied,
     opaque: verb === "do" || verb === "call",
     countedBy: isRowsOnly ? (changesRows(verb) && changes === 1 ? "statement" : "tables") : null,
+    loss: lossOf(kind, fields),
     problem: verb === "copy" && !fields.filename ? COPY_WITH_CLIENT : null,
   };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commit, serveRepository } from "@/lib/connections/testing/repository";
 import { useConnections } from "@/lib/connections/testing/use-connections";
-import { useApp } from "@/lib/services/testing/app";
+import { shell, useApp } from "@/lib/services/testing/app";
 
 const app = useApp();
 const { connect, teamRule, holdFor, start } = useConnections(app);
@@ -146,4 +146,25 @@ test("a staged command's push asks like any other, though its clone has not land
   await run.decide("once");
   expect(await run.printed()).toContain("Exit code 0");
   expect(tip()).toBe("Staged");
+});
+
+test("git push -f asks once, as it leaves, unless the line or the clone may send it elsewhere", async () => {
+  const { url, tip } = await forge();
+  const turns = [
+    `git clone -q ${url} app && git init -q --bare local.git && git clone -q ${url} mixed && git -C mixed remote add b ../local.git`,
+    "cd app && git commit -q --amend --allow-empty -m Rewritten && git push -f",
+    "git -C app push --force-with-lease ../local.git main",
+    "cd app && git remote set-url origin ../local.git && git push -f origin main",
+    "git -C app -c remote.origin.url=../local.git push -f",
+    "git -C mixed push -f",
+  ];
+  const run = await start(turns.map((command) => shell(command)));
+  await run.decide("once");
+  for (const place of [1, 2, 3, 4]) await run.decide("deny", {}, place);
+  await run.end();
+  expect(run.all("approval.required").map(({ tool, pattern_key }) => `${tool} ${pattern_key}`)).toEqual([
+    "push git_force_push",
+    ...Array(4).fill("shell git_force_push"),
+  ]);
+  expect(tip()).toBe("Rewritten");
 });

@@ -217,3 +217,25 @@ test("a connection must lead to the repository, and a branch must be one", async
   const run = await start("true", { session: { ...session, branch: "missing" } });
   expect((await run.end()).data.error).toContain("missing not found");
 });
+
+test("with no branch named, it proposes the one that the session pushed, and is judged as a push to it", async () => {
+  const { session, opened, git, tip } = await workspace();
+  await teamRule("allow push *");
+  const turns = [
+    shell(`${commit("Shared")} && git push -q origin main`),
+    shell(`git switch -qc fix && ${commit("One")} && git push -q origin fix fix:spare && git push -q origin :spare`),
+    propose(),
+    shell(commit("Two")),
+    propose({ branch: "other" }),
+    shell(commit("Three")),
+    propose(),
+  ];
+  const run = await start(turns, { session });
+  for (const place of [0, 1, 2]) await run.decide("once", {}, place);
+  await run.next("approval.required", 3);
+  await teamRule("deny push other");
+  await run.end();
+  expect(opened.map(({ head }) => head)).toEqual(["fix", "other"]);
+  expect(run.results("pull_request").map(({ status }) => status)).toEqual(["ok", "ok", "denied"]);
+  expect([tip("fix"), tip("other"), git("branch", "--list", "agent/*")]).toEqual(["One", "Two", ""]);
+});

@@ -202,6 +202,49 @@ describe("a write", () => {
   });
 });
 
+describe("a statement that drops or empties", () => {
+  beforeAll(async () => {
+    await withConnection(shop.superuserUrl, (sql) =>
+      sql.unsafe(`create schema old authorization ${/clerk_\w+/.exec(shop.url)[0]}`),
+    );
+    await shop.run(`
+      create table old."Log ""1" (n int) partition by range (n);
+      create table old.early partition of old."Log ""1" default;
+      insert into old.early values (1), (2);
+      create table hidden as select 1 as n;
+      alter table hidden enable row level security, force row level security`);
+  });
+
+  test.each([
+    ["truncate orders cascade", "every table that refers", "Deletes 10 rows from orders and 1 row from items"],
+    ["DROP TABLE IF EXISTS Orders, gone CASCADE", "all its rows, and all that depends", "Deletes 10 rows from orders"],
+    ['drop table old."Log ""1"', "all its rows", "Deletes 2 rows from old.early"],
+    ["drop schema old cascade", "Deletes a schema", "Deletes 2 rows from old.early"],
+    ["truncate hidden", "Empties a table", "The rows were not counted, because they could not be read"],
+    ["alter table orders drop note", "a column with all its values", undefined],
+    ["drop function close_all", "Drops part of a database", undefined],
+  ])("%s says what it loses", async (query, warning, summary) => {
+    await shop.run("insert into items values (1)");
+    const run = await start(query);
+    const { pattern_key, description, reason, effects } = await run.next("approval.required");
+    expect(pattern_key).toMatch(/^sql_(drop|truncate)$/);
+    expect([description, effects]).toEqual([expect.stringContaining(warning), summary && { summary }]);
+    expect(reason).toMatch(/^No rule allows/);
+    await run.decide("deny");
+    await run.end();
+  });
+
+  test("runs once approved, though rows have come since, and under a wildcard", async () => {
+    const run = await start("truncate items");
+    await run.next("approval.required");
+    await shop.run("insert into items values (1)");
+    await run.decide("once");
+    expect([(await resultOf(run)).status, await shop.run("table items")]).toEqual(["ok", []]);
+    await rule("allow", "*");
+    expect((await ran("truncate items")).status).toBe("ok");
+  });
+});
+
 describe("rules", () => {
   test("a deny holds wherever the verb stands, and is audited", async () => {
     await rule("allow", "*");

@@ -6,6 +6,7 @@ import { type ConnectionRow, connectionNamed } from "@/lib/connections/connectio
 import { type Changes, effectsOf } from "@/lib/connections/postgres/changes";
 import { withDatabase } from "@/lib/connections/postgres/connect";
 import { describeFailure, isRefusal, UnsettledWrite, wasHeldUp } from "@/lib/connections/postgres/failures";
+import { describeLoss } from "@/lib/connections/postgres/losses";
 import { readFirstRows } from "@/lib/connections/postgres/read";
 import type { Link } from "@/lib/connections/postgres/transaction";
 import { commitWrite, tryWrite } from "@/lib/connections/postgres/write";
@@ -119,8 +120,19 @@ async function previewWrite(
     effects: why ? { summary: `The rows were not counted, because ${why}` } : undefined,
     base: baseOf(connection, null),
   });
-  if (!statement.countedBy || !connection.trial) return uncounted();
   const { signal } = context.cancel;
+  const { loss } = statement;
+  if (loss && connection.trial && loss.tables.length + loss.schemas.length > 0) {
+    try {
+      const summary = await onConnection(connection, TRIAL_TIMEOUT_SECONDS, signal, (link) => describeLoss(link, loss));
+      // Not a part of the base: a table that is in use would never be dropped.
+      return summary ? { ...uncounted(), effects: { summary } } : uncounted();
+    } catch (error) {
+      signal.throwIfAborted();
+      return uncounted(wasHeldUp(error) ? "that met a lock or took too long" : "they could not be read");
+    }
+  }
+  if (!statement.countedBy || !connection.trial) return uncounted();
   try {
     const changes = await onConnection(connection, TRIAL_TIMEOUT_SECONDS, signal, (link) => tryWrite(link, statement));
     return { effects: effectsOf(changes), base: baseOf(connection, changes) };

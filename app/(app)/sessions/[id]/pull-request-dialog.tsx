@@ -31,15 +31,11 @@ export function PullRequestDialog({ session, onClose }: { session: Session; onCl
       <Field label="Description">
         <Textarea name="body" rows={5} maxLength={60_000} />
       </Field>
-      <Field label="Branch">
-        <Input
-          name="branch"
-          placeholder={ownBranchOf(session.id)}
-          autoComplete="off"
-          autoCapitalize="off"
-          spellCheck={false}
-          className="font-mono"
-        />
+      <Field
+        label="Branch"
+        hint={`If empty, the new branch that this session last pushed, or else ${ownBranchOf(session.id)}.`}
+      >
+        <Input name="branch" autoComplete="off" autoCapitalize="off" spellCheck={false} className="font-mono" />
       </Field>
     </FormDialog>
   );
