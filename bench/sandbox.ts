@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { setVariables } from "@/lib/base/config";
 import { contextWith } from "@/lib/policy/testing/judging";
 import type { PolicyContext } from "@/lib/policy/types";
@@ -8,6 +9,7 @@ import { runCommand } from "@/lib/sandbox/command";
 import { HostGuard } from "@/lib/sandbox/host-guard";
 import { sandboxStatus } from "@/lib/sandbox/status";
 import { median } from "./support/figures";
+import { PAUSE_MS } from "./support/trials";
 
 const ROUNDS = 41;
 const FILES = 10_000;
@@ -36,6 +38,7 @@ async function timeCommand(policy: PolicyContext, connected: boolean): Promise<S
     variables: {},
     gitSettings: {},
   };
+  await sleep(PAUSE_MS);
   const asked = performance.now();
   let started = Number.NaN;
   const onOutput = (chunk: unknown) => {

@@ -4,16 +4,27 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type HoldpointSubject, withHoldpoint } from "./subjects/holdpoint";
 import type { Chat } from "./subjects/subject";
 import { median, printTable, type Row, rounded, timed } from "./support/figures";
 import type { Model } from "./support/model";
+import { PAUSE_MS } from "./support/trials";
 
 const WARM_UPS = 5;
+const MOST_UNWRITTEN_KB = 20_000;
 const INSTALLED_FILES = 30_000;
 
-const turn = (chat: Chat, command: string): Promise<number> =>
-  timed(() => Promise.all([once(chat, "idle"), chat.prompt(`run ${command}`)]));
+async function turn(chat: Chat, command: string): Promise<number> {
+  await sleep(PAUSE_MS);
+  return timed(() => Promise.all([once(chat, "idle"), chat.prompt(`run ${command}`)]));
+}
+
+/** Or the files that were just made would be written out during the measurement. */
+async function diskAtRest(): Promise<void> {
+  const unwritten = (): number => Number(/^Dirty: +(\d+)/m.exec(readFileSync("/proc/meminfo", "utf8"))?.[1]);
+  while (unwritten() > MOST_UNWRITTEN_KB) await sleep(1000);
+}
 
 function fill(folder: string, from: number, to: number): void {
   for (let index = from; index < to; index++) {
@@ -43,7 +54,8 @@ async function oneFile(
     fill(subject.folder, files, size);
     files = size;
     const identity = "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0";
-    execFileSync("sh", ["-c", `git add -A && git ${identity} commit -qm Grow && sync`], { cwd: subject.folder });
+    execFileSync("sh", ["-c", `git add -A && git ${identity} commit -qm Grow`], { cwd: subject.folder });
+    await diskAtRest();
     const times = { auto: [] as number[], guarded: [] as number[] };
     for (let round = -WARM_UPS; round < rounds; round++) {
       for (const mode of ["auto", "guarded"] as const) {
@@ -70,9 +82,10 @@ async function install(subject: HoldpointSubject): Promise<void> {
     const chat = await subject.openChat({ mode: "guarded" });
     await turn(chat, "echo {} > package.json");
     const session = join(subject.installation.home, "sessions", chat.id);
-    execFileSync("sh", ["-c", 'tar czf "$0" package && sync', join(session, "home", "large.tgz")], {
+    execFileSync("sh", ["-c", 'tar czf "$0" package', join(session, "home", "large.tgz")], {
       cwd: join(source, ".."),
     });
+    await diskAtRest();
     await turn(chat, "date +%s%3N > ~/began; npm install --offline --no-audit ~/large.tgz; date +%s%3N > ~/ended");
     const landed = Date.now();
     const [began = 0, ended = 0] = ["began", "ended"].map((name) => Number(readFileSync(join(session, "home", name))));

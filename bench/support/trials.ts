@@ -13,7 +13,7 @@ import { type Model, TOKENS_PER_SECOND } from "./model";
 import { cpuMs, memoryMb } from "./processes";
 
 /** How long a person takes to click, at the least. It lets the subject come to rest first. */
-const PAUSE_MS = 60;
+export const PAUSE_MS = 60;
 
 async function withChat<T>(subject: Pick<Subject, "openChat">, trial: (chat: Chat) => Promise<T>): Promise<T> {
   const chat = await subject.openChat();

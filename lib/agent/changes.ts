@@ -13,7 +13,7 @@ import { type CallResult, type CallRow, durationOf, finishCall, updateCall } fro
 import { withDiscardedChanges } from "@/lib/runs/discarded";
 import { withLease } from "@/lib/runs/lease";
 import { type HeldRun, turnIdOf } from "@/lib/runs/runs";
-import { removeTree } from "@/lib/storage/remove";
+import { removeTree, removeTreeSoon } from "@/lib/storage/remove";
 import type { ToolResult } from "@/lib/tools/tool";
 import { landAndKeep } from "@/lib/undo/landing";
 import { addToUndoPoint } from "@/lib/undo/points";
@@ -56,7 +56,7 @@ export async function offerChanges(
     await removeTree(changeSetPath(call.id));
     throw error;
   } finally {
-    if (litter) await removeTree(made.folder);
+    if (litter) removeTreeSoon(made.folder);
   }
 }
 

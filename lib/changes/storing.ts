@@ -1,33 +1,33 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { PinnedFolder } from "@/lib/files/pinned-folder";
 import { onDisk } from "@/lib/files/raw-names";
 import { CHANGE_SET_LIMITS } from "@/lib/protocol/changes";
 import { formatBytes } from "@/lib/protocol/files";
-import { removeMountParts } from "@/lib/sandbox/staging";
 import { type ChangeSet, changeSetPath, upperOf } from "./change-set";
 import { copyEntry, removeEntry, withTree } from "./tree";
 
 const MOST_FILES_FLUSHED_SINGLY = 100;
 
-/** Makes a stage plain files, and moves it to where every worker can reach it. */
+/** Makes a stage's upper folder plain files, and moves it to where every worker can reach it. */
 export async function storeStage(set: ChangeSet, litter: string[], id: string): Promise<ChangeSet> {
-  removeMountParts(set.folder);
+  // It has the mode that the command left the workspace with, which does not land.
+  chmodSync(upperOf(set), 0o700);
   await withTree(upperOf(set), async (upper) => {
     for (const path of litter) await removeEntry(...(await upper.locate(path)));
   });
   const folder = changeSetPath(id);
-  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
-    renameSync(set.folder, folder);
+    renameSync(upperOf(set), upperOf({ folder }));
   } catch (error) {
     if (codeOf(error) !== "EXDEV") throw error;
-    const [from, to] = [await PinnedFolder.open(dirname(set.folder), ""), await PinnedFolder.open(dirname(folder), "")];
-    await copyEntry(from, basename(set.folder), to, id).finally(() => {
+    const [from, to] = [await PinnedFolder.open(set.folder, ""), await PinnedFolder.open(folder, "")];
+    await copyEntry(from, "upper", to, "upper").finally(() => {
       from.close();
       to.close();
     });

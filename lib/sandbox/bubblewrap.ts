@@ -1,12 +1,14 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { closeSync, readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
+import { shellWord } from "@/lib/text/shell-word";
 import type { Variables } from "./environment";
+import { launch } from "./launcher";
 import { limitedGroup, outOfMemoryNote } from "./limits";
 import { extraStream, shellWords, signalIfAlive, supervise, THROUGH_PIPE, type Watch } from "./supervise";
 
-/** A word for bubblewrap, or what to hand over and name by its number: an open descriptor, or a pipe with a text. */
-export type MountWord = string | { fd: number } | { text: string };
+/** A word for bubblewrap, or what to hand over and name by its number: an open descriptor, a text or a file. */
+export type MountWord = string | { fd: number } | { text: string } | { file: string };
 
 export interface Jail {
   mounts: MountWord[];
@@ -24,18 +26,14 @@ const OPTIONS_FD = 3;
 const INFO_FD = 4;
 const ISOLATION = "--unshare-all --unshare-user --die-with-parent --new-session --cap-drop ALL --clearenv".split(" ");
 
-/** Each step replaces the one before, so bubblewrap is this process's own child and dies with it. */
-const LAUNCH = `${THROUGH_PIPE}; while [ "$1" ]; do echo 0 >"$1" || exit; shift; done; shift; exec "$@"`;
-
-function optionsOf(jail: Jail, handedOver: MountWord[]): string[] {
-  const numberOf = (word: MountWord): string => String(INFO_FD + 1 + handedOver.indexOf(word));
+function optionsOf(jail: Jail, numberOf: (word: MountWord) => number): string[] {
   return [
     ...ISOLATION,
     ...(jail.enterNetwork ? ["--share-net"] : []),
     // Mounting made the server's user root, which the command should not seem to be.
     ...(jail.mountStage ? ["--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`] : []),
     ...["--info-fd", String(INFO_FD), "--proc", "/proc", "--dev", "/dev"],
-    ...jail.mounts.map((word) => (typeof word === "string" ? word : numberOf(word))),
+    ...jail.mounts.map((word) => (typeof word === "string" ? word : String(numberOf(word)))),
     ...["--remount-ro", "/", "--chdir", jail.cwd],
     ...Object.entries(jail.variables).flatMap(([name, value]) => ["--setenv", name, value]),
   ];
@@ -84,8 +82,13 @@ export function closeDescriptors(mounts: MountWord[]): void {
 }
 
 export async function runInJail(command: string, jail: Jail, watch: Watch): Promise<number> {
-  const handedOver = jail.mounts.filter((word) => typeof word !== "string");
-  const options = optionsOf(jail, handedOver);
+  const given = jail.mounts.filter((word) => typeof word !== "string");
+  const [inherited, files] = [given.filter((word) => !("file" in word)), given.filter((word) => "file" in word)];
+  const numbers = new Map<MountWord, number>(
+    [...inherited, ...files].map((word, index) => [word, INFO_FD + 1 + index]),
+  );
+  const numberOf = (word: MountWord): number => numbers.get(word) as number;
+  const options = optionsOf(jail, numberOf);
   if (options.some((option) => option.includes("\0"))) throw new Error("A sandbox option holds a NUL character.");
   // Options go through a pipe, because they hold secrets and a command line is public.
   const words = [
@@ -98,16 +101,20 @@ export async function runInJail(command: string, jail: Jail, watch: Watch): Prom
   ];
   const group = limitedGroup();
   try {
-    const child = spawn("bash", ["--norc", "-c", LAUNCH, "bash", ...group.entrances, "", ...words], {
-      cwd: "/",
-      env: { PATH: process.env.PATH, NODE_ENV: "production" },
-      stdio: ["pipe", "pipe", "ignore", "pipe", "pipe", ...handedOver.map((word) => ("fd" in word ? word.fd : "pipe"))],
-      detached: true,
-    });
+    const script = [
+      THROUGH_PIPE,
+      ...group.entrances.map((entrance) => `echo 0 >${shellWord(entrance)} || exit`),
+      // Each step replaces the one before, so bubblewrap is this process's own child and dies with it.
+      ["exec", ...words.map(shellWord), ...files.map((word) => `${numberOf(word)}<${shellWord(word.file)}`)].join(" "),
+    ];
+    const child = launch(script.join("\n"), [
+      "pipe",
+      "pipe",
+      ...inherited.map((word) => ("fd" in word ? word.fd : "pipe")),
+    ]);
     if (child.pid === undefined) return await supervise(child, command, () => {}, watch);
     extraStream(child, OPTIONS_FD).end(`${options.join("\0")}\0`);
-    for (const [index, word] of handedOver.entries())
-      if ("text" in word) extraStream(child, INFO_FD + 1 + index).end(word.text);
+    for (const word of inherited) if ("text" in word) extraStream(child, numberOf(word)).end(word.text);
     const firstProcess = firstProcessOf(child);
     void firstProcess.then((pid) => pid && jail.onStart?.(pid));
     const exitCode = await supervise(child, command, killerOf(child, firstProcess), watch);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { shellWord } from "@/lib/text/shell-word";
 import type { DeniedPath } from "./denied-paths";
 import type { Variables } from "./environment";
 
@@ -25,8 +26,6 @@ export interface Repository {
   tracked: TrackedFile[];
 }
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** With no setting that runs a program. */
 const GIT = "git -c core.fsmonitor=false -c 'safe.directory=*' --literal-pathspecs";
 const SEPARATOR = "\0\0\0";
@@ -45,8 +44,8 @@ export async function findRepositories(
   }
   if (!byFolder.size) return [];
   const scripts = [...byFolder].map(([folder, entries]) => {
-    const git = `${GIT} -C ${quoted(folder)}`;
-    const paths = entries.map(({ path }) => quoted(relative(folder, path) || ".")).join(" ");
+    const git = `${GIT} -C ${shellWord(folder)}`;
+    const paths = entries.map(({ path }) => shellWord(relative(folder, path) || ".")).join(" ");
     return `${git} rev-parse --absolute-git-dir; ${git} ls-files --stage --debug -z -- ${paths}; printf '\\0\\0\\0'`;
   });
   const listings = (await runApart(`exec 2>/dev/null; ${scripts.join("; ")}`)).split(SEPARATOR);
@@ -126,7 +125,7 @@ async function writeWrapper(standIns: string, mountedAt: string, repositories: R
     repositories
       .map(({ folder, hidden }) => {
         const words = [join(mountedAt, folder), ...hidden.map(({ path }) => relative(folder, path) || ".")];
-        return `${name} ${words.map(quoted).join(" ")}`;
+        return `${name} ${words.map(shellWord).join(" ")}`;
       })
       .join("; ");
   const script = `#!/bin/bash

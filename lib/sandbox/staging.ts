@@ -1,7 +1,11 @@
-import { execFile } from "node:child_process";
-import { chmodSync, mkdirSync, rmdirSync, rmSync, statSync, symlinkSync, unlinkSync } from "node:fs";
+import { once } from "node:events";
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { codeOf } from "@/lib/base/plain-error";
+import { shellWord } from "@/lib/text/shell-word";
+import { launch } from "./launcher";
+import { extraStream } from "./supervise";
 
 /** A folder that takes a command's writes in place of the workspace. It holds `lower`, `upper`, `work` and `merged`. */
 export interface Stage {
@@ -37,12 +41,6 @@ export function mountingWords(folder: string, writable: boolean): string[] {
   return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder];
 }
 
-/** Leaves only the upper folder. */
-export function removeMountParts(folder: string): void {
-  unlinkSync(join(folder, "lower"));
-  rmdirSync(mergedView(folder));
-}
-
 /** Overlayfs leaves folders there that not even their owner may enter. */
 export function removeWorkFolder(folder: string): void {
   try {
@@ -58,18 +56,27 @@ export function removeWorkFolder(folder: string): void {
  * Says which entries of the upper folder carry one of overlayfs's attributes: `opaque` on a folder that was removed and
  * made again, `origin` on what was copied up. Node cannot read attributes, and GNU tar stars the entries that have one.
  */
-export function haveAttribute(folder: string, attribute: "opaque" | "origin", paths: Buffer[]): Promise<boolean[]> {
-  if (paths.length === 0) return Promise.resolve([]);
-  const listing = ["--xattrs", `--xattrs-include=user.overlay.${attribute}`, "--no-recursion", "--null", "-T", "-"];
-  const options = { cwd: join(folder, "upper"), env: { PATH: process.env.PATH, NODE_ENV: "production" as const } };
-  return new Promise((resolve, reject) => {
-    const tar = execFile(
-      "tar",
-      [...listing, "-cvvf", "/dev/null"],
-      { ...options, maxBuffer: Infinity },
-      (error, lines) =>
-        error ? reject(error) : resolve(lines.split("\n", paths.length).map((line) => line[10] === "*")),
-    );
-    tar.stdin?.on("error", () => {}).end(Buffer.concat(paths.flatMap((path) => [path, Buffer.alloc(1)])));
-  });
+export async function haveAttribute(
+  folder: string,
+  attribute: "opaque" | "origin",
+  paths: Buffer[],
+): Promise<boolean[]> {
+  if (paths.length === 0) return [];
+  const options = `--xattrs --xattrs-include=user.overlay.${attribute} --no-recursion --null -T - -cvvf /dev/null`;
+  const tar = launch(`cd ${shellWord(join(folder, "upper"))} && exec tar ${options}`);
+  // It rejects at once if the shell could not be started.
+  const exited = once(tar, "exit");
+  if (tar.pid === undefined) await exited;
+  try {
+    extraStream(tar, 0).end(Buffer.concat(paths.flatMap((path) => [path, Buffer.alloc(1)])));
+    const [[exitCode], lines, complaint] = await Promise.all([
+      exited,
+      text(extraStream(tar, 1)),
+      text(extraStream(tar, 2)),
+    ]);
+    if (exitCode !== 0) throw new Error(`tar failed. ${complaint}`);
+    return lines.split("\n", paths.length).map((line) => line[10] === "*");
+  } finally {
+    for (const stream of tar.stdio) stream?.destroy();
+  }
 }

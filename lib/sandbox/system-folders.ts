@@ -80,7 +80,16 @@ const machineFolders = singleton("system folders", (): Folder[] => {
   return mountable([...SYSTEM, ...etc.map((name) => join("/etc", name)), ...toolchainPaths()], []);
 });
 
-function mountOf({ path, real }: Folder): string[] {
+/** A mount takes about a millisecond, and copying a small file a tenth of that. */
+function isCheaperToCopy({ path, real }: Folder): boolean {
+  if (!isWithin("/etc", path)) return false;
+  const stats = statSync(real, { throwIfNoEntry: false });
+  return Boolean(stats?.isFile() && stats.mode & 0o004);
+}
+
+function mountOf(folder: Folder): MountWord[] {
+  const { path, real } = folder;
+  if (isCheaperToCopy(folder)) return ["--file", { file: real }, path];
   const isAlias = SYSTEM.includes(path) && lstatSync(path).isSymbolicLink();
   return isAlias ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", real, path];
 }

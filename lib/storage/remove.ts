@@ -4,6 +4,7 @@ import { and, eq, lt, notExists, or, sql } from "drizzle-orm";
 import { db } from "@/db/client";
 import { attachments, uploads } from "@/db/schema/files";
 import { sessionPath } from "@/lib/base/config";
+import { log } from "@/lib/base/log";
 import { codeOf } from "@/lib/base/plain-error";
 import { uploadPath } from "./uploads";
 
@@ -34,6 +35,11 @@ export async function removeTree(path: string): Promise<void> {
     await makeWritable(path);
     await remove();
   }
+}
+
+/** For a folder that a sweep would remove anyway. Removing one waits for the disk's journal, so nobody waits for this. */
+export function removeTreeSoon(path: string): void {
+  removeTree(path).catch((error: unknown) => log().warn({ error }, "a folder was not removed"));
 }
 
 /** Some tools, Go's module cache for one, leave folders that their owner cannot empty. */

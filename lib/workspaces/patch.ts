@@ -10,6 +10,7 @@ import { runCommand } from "@/lib/sandbox/command";
 import type { Variables } from "@/lib/sandbox/environment";
 import { findSecrets } from "@/lib/storage/secrets-in-files";
 import { chunksOf } from "@/lib/storage/stored-bytes";
+import { shellWord } from "@/lib/text/shell-word";
 
 const TIMEOUT_MS = 120_000;
 const MOST_NAMED = 200;
@@ -124,7 +125,7 @@ export async function makePatch(workspace: Workspace, base: string, limits: Patc
     const reason = await reasonToLeaveOut(workspace, status, path, limits);
     if (reason) summary.left_out.push({ path, reason });
     else summary.files.push(path);
-    if (reason && !"IR".includes(status)) exclusions.push(`':(exclude,literal)${path.replaceAll("'", "'\\''")}'`);
+    if (reason && !"IR".includes(status)) exclusions.push(shellWord(`:(exclude,literal)${path}`));
   }
   const diff = (option: string): Promise<Buffer> =>
     askGit(workspace, base, `${DIFF} ${option} -- . ${exclusions.join(" ")}`);

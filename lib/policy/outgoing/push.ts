@@ -8,6 +8,7 @@ import type { PolicyContext, PolicyRule } from "@/lib/policy/types";
 import { fitsPattern } from "@/lib/policy/wildcard";
 import { describeSecrets } from "@/lib/protocol/files";
 import { branchOf, type PushArguments, type PushedRef } from "@/lib/protocol/outgoing";
+import { shellWord } from "@/lib/text/shell-word";
 import { rulesOnRequest } from "./request";
 
 type Change = PushedRef["change"];
@@ -43,7 +44,7 @@ function matches(rule: PolicyRule, connection: string, { ref, change }: PushedRe
 
 /** The deny and ask rules on the `git push` that a person would type for this ref. */
 function shellRestrictions({ ref, change }: PushedRef, context: PolicyContext): PolicyRule[] {
-  const branch = `'${branchOf(ref).replaceAll("'", "'\\''")}'`;
+  const branch = shellWord(branchOf(ref));
   const [command] = parseLine(`git push ${FLAGS[change] ?? ""} origin ${branch}`).commands;
   if (!command) return [];
   return indexOf(context)

@@ -4,6 +4,7 @@ import { runJob } from "@/lib/files/thread/pool";
 import { type OpenFile, readStart } from "@/lib/files/workspace-files";
 import { extensionOf, formatBytes } from "@/lib/protocol/files";
 import { DOCUMENT_LIMITS } from "@/lib/text/documents/limits";
+import { shellWord } from "@/lib/text/shell-word";
 import type { ToolContext } from "@/lib/tools/tool";
 import { sandboxInventory } from "@/lib/workspaces/inventory";
 
@@ -55,6 +56,5 @@ async function kindOf(path: string, head: Buffer, { settings }: ToolContext): Pr
 
 export function adviceFor(path: string, target: string, programs: string[]): string {
   if (!programs.includes("libreoffice")) return `Ask the person to save it as .${target} or as a PDF.`;
-  const quoted = `'./${path.replaceAll("'", `'\\''`)}'`;
-  return `Convert it, and read the copy: libreoffice --headless --convert-to ${target} --outdir /tmp ${quoted}`;
+  return `Convert it, and read the copy: libreoffice --headless --convert-to ${target} --outdir /tmp ${shellWord(`./${path}`)}`;
 }

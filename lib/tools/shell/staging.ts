@@ -5,9 +5,9 @@ import { Conflict, isEmpty } from "@/lib/changes/change-set";
 import { readStage } from "@/lib/changes/staged";
 import { pathDenier } from "@/lib/policy/paths";
 import { withDiscardedChanges } from "@/lib/runs/discarded";
-import { makeStage, removeWorkFolder, type Stage } from "@/lib/sandbox/staging";
+import { makeStage, type Stage } from "@/lib/sandbox/staging";
 import { stagingFolderFor } from "@/lib/sandbox/staging-status";
-import { removeTree } from "@/lib/storage/remove";
+import { removeTreeSoon } from "@/lib/storage/remove";
 import type { ToolContext, ToolResult } from "@/lib/tools/tool";
 import type { ShellCall } from "./launch";
 
@@ -61,8 +61,7 @@ export async function runStaged(
       return { ...result, failed: true, output };
     }
   } finally {
-    removeWorkFolder(stage.folder);
-    if (!changes) await removeTree(stage.folder);
+    if (!changes) removeTreeSoon(stage.folder);
   }
 }
 
