@@ -16,7 +16,15 @@ const ADMIN_PAGES = [
   "storage",
   "settings",
 ];
-const PAGES = ["/", "/inbox", "/rules", "/account", "/admin", ...ADMIN_PAGES.map((name) => `/admin/${name}`)];
+const PAGES = [
+  "/",
+  "/inbox",
+  "/rules",
+  "/skills",
+  "/account",
+  "/admin",
+  ...ADMIN_PAGES.map((name) => `/admin/${name}`),
+];
 
 /** Everything in the light theme, and contrast again in the dark one. */
 async function expectAccessible(page: Page) {

@@ -23,7 +23,8 @@ type UrlParts<S extends Signature> = Part<"params", RouteTypes[S]["params"]> & P
 
 /** A route that takes a body needs one, even if it is empty. */
 export type RequestOf<S extends Signature> = UrlParts<S> &
-  ([BodyOf<S>] extends [never] ? { body?: never } : { body: BodyOf<S> }) & { headers?: Record<string, string> };
+  ([BodyOf<S>] extends [never] ? { body?: never } : { body: BodyOf<S> }) &
+  Pick<AnyRequest, "headers" | "form">;
 
 type OptionalIfEmpty<Parts> = Record<never, never> extends Parts ? [parts?: Parts] : [parts: Parts];
 
@@ -31,6 +32,8 @@ interface AnyRequest {
   params?: object;
   query?: object;
   body?: unknown;
+  /** For a route that takes an upload. */
+  form?: FormData;
   headers?: Record<string, string>;
 }
 
@@ -82,12 +85,12 @@ export function api(signature: string, request: AnyRequest = {}): Promise<unknow
 export async function fetchJson(
   method: string,
   url: string,
-  { body, headers }: Pick<AnyRequest, "body" | "headers">,
+  { body, form, headers }: Pick<AnyRequest, "body" | "form" | "headers">,
 ): Promise<unknown> {
   const response = await fetch(url, {
     method,
     headers: body === undefined ? headers : { "Content-Type": "application/json", ...headers },
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body === undefined ? form : JSON.stringify(body),
   }).catch(() => {
     throw unreachable();
   });

@@ -14,6 +14,7 @@ import { ruleRoutes } from "./routes/rules";
 import { runRoutes } from "./routes/runs";
 import { sessionRoutes } from "./routes/sessions";
 import { settingsRoutes } from "./routes/settings";
+import { skillRoutes } from "./routes/skills";
 import { ssoRoutes } from "./routes/sso";
 import { streamRoutes } from "./routes/streams";
 import { systemRoutes } from "./routes/system";
@@ -37,6 +38,7 @@ const TABLE = [
   ...jobRoutes,
   ...changeRoutes,
   ...ruleRoutes,
+  ...skillRoutes,
   ...auditRoutes,
   ...userRoutes,
   ...ssoRoutes,

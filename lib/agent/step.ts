@@ -17,6 +17,7 @@ import { historyTokens, requestTokens } from "./prompt/tokens";
 import { nameRefusedTool } from "./refused-tool";
 import { streamReply } from "./reply";
 import { RunFailure, type RunHandle, type RunState } from "./run-handle";
+import { skillsOfRun } from "./skills";
 import { mayUse } from "./subagents";
 import { nameSession } from "./title";
 import { ContextWindow } from "./window";
@@ -38,7 +39,7 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
     prepareWorkspace(workspace, handle.cancel.signal),
   ]);
   await placeAttachments(handle, state, conversation);
-  run.systemPrompt ??= await lastingPrompt(state);
+  run.systemPrompt ??= await lastingPrompt(state, await skillsOfRun(handle, state));
   const frame: ModelRequest = {
     system: systemPrompt(run.systemPrompt, mcp.notes, state.policy.mode),
     tools: [...offeredBuiltIns(state), ...mcp.tools].filter(({ name }) => mayUse(run, name)).map(describeTool),

@@ -11,7 +11,7 @@ export interface Workspace {
   /** Its real path on the server. */
   root: string;
   readOnly: boolean;
-  /** Set where it stands for the session's home or temp folder: where commands see that. */
+  /** Set where it stands for the session's home, temp or skills folder: where commands see that. */
   mountedAt?: string;
   /** What a git workspace is cloned from. */
   origin?: { address: string; connectionId: string | null };

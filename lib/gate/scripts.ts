@@ -8,6 +8,7 @@ import { type Location, locate } from "@/lib/files/confine";
 import { reasonToWithhold } from "@/lib/files/denied";
 import type { Workspace } from "@/lib/files/workspace";
 import { type OpenFile, openFile, readStart, statEntry, withFile } from "@/lib/files/workspace-files";
+import { asSessionPath } from "@/lib/policy/session-paths";
 import { HOME_FOLDER } from "@/lib/policy/shell/folders";
 import { type ScriptUse, scriptsOf } from "@/lib/policy/shell/scripts";
 import type { PolicyContext, PolicyScript } from "@/lib/policy/types";
@@ -106,11 +107,13 @@ function nameOf(path: string, { policy }: Context): string {
   return home ? `~${path.slice(home.length)}` : path;
 }
 
-/** The agent can write to the session's home and temp folders as well, so a script there is shown too. */
+/** The agent can write to the session's home and temp folders as well, so a script there is shown too, as is a skill's. */
 function placeOf(path: string, context: Context): [Workspace, string] | null {
   const { workspace, sessionId, policy } = context;
   const name = nameOf(path, context);
   if (name === path ? !/^(\/|\.\.\/)/.test(name) : !name.startsWith("~/")) return [workspace, name];
+  const own = asSessionPath(name, policy);
+  if (own?.folder === "skills") return [{ ...workspace, root: sessionPath(sessionId, "skills") }, own.path];
   const folder = name.startsWith("~/") ? "home" : name.startsWith("/tmp/") && policy.sandboxed && "tmp";
   return folder ? [{ ...workspace, root: sessionPath(sessionId, folder) }, name.replace(/^(~|\/tmp)\//, "")] : null;
 }

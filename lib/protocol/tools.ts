@@ -52,6 +52,7 @@ export type ToolIcon =
   | "plug"
   | "branch"
   | "database"
+  | "book"
   | "agent";
 
 interface OwnFacts {
@@ -213,6 +214,15 @@ const TOOLS = {
     question: "Start this subagent?",
     description: "Hands work to a subagent",
     editable: { key: "prompt", label: "Instructions" },
+  },
+  skill: {
+    effect: "harmless",
+    subject: "name",
+    label: "Use skill",
+    icon: "book",
+    question: "Load this skill?",
+    description: "Loads a skill",
+    editable: "nothing",
   },
   question: {
     effect: "harmless",

@@ -11,11 +11,13 @@ export interface ZipEntry {
   modifiedAt: Date;
 }
 
+type Entries = AsyncIterable<ZipEntry> | ZipEntry[];
+
 /**
  * Reads on only as the client does. Nothing is compressed, which would tie up the web server's one thread.
  * `allFolders` are those of every entry, so that no file takes the name of a folder that comes later.
  */
-export function zipStream(entries: AsyncIterable<ZipEntry>, allFolders: string[][]): ReadableStream<Uint8Array> {
+export function zipStream(entries: Entries, allFolders: string[][]): ReadableStream<Uint8Array> {
   const paths = allFolders.flatMap((folders) => folders.map((_, depth) => pathOf(folders.slice(0, depth + 1))));
   const chunks = zipChunks(entries, new Set(paths.map(asCompared)));
   return new ReadableStream({
@@ -28,7 +30,7 @@ export function zipStream(entries: AsyncIterable<ZipEntry>, allFolders: string[]
   });
 }
 
-async function* zipChunks(entries: AsyncIterable<ZipEntry>, taken: Set<string>): AsyncGenerator<Uint8Array> {
+async function* zipChunks(entries: Entries, taken: Set<string>): AsyncGenerator<Uint8Array> {
   const ready: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;

@@ -19,6 +19,7 @@ import { retrieveOutputTool } from "./retrieve-output";
 import { shellKillTool } from "./shell/kill";
 import { shellOutputTool } from "./shell/output";
 import { shellTool } from "./shell/shell";
+import { skillTool } from "./skill";
 import { sqlTool } from "./sql/sql";
 import { taskTool } from "./task";
 import { todowriteTool } from "./todowrite";
@@ -43,6 +44,7 @@ export const BUILT_IN_TOOLS: Tool[] = [
   sqlTool,
   pullRequestTool,
   taskTool,
+  skillTool,
 ];
 
 /** The kinds of call that Holdpoint raises itself. */

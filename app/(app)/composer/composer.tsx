@@ -5,8 +5,10 @@ import { cn } from "@/app/ui/cn";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
+import type { SkillsQuery } from "@/lib/protocol/skills";
 import { type Attempt, attemptAt, endAttempt } from "./attempt";
 import { FileChips } from "./file-chips";
+import { SkillList, useSkillPicker } from "./skill-picker";
 import { changeDraft, useDraft } from "./use-draft";
 import { useFileDrop } from "./use-file-drop";
 import { type PendingFile, useUploads } from "./use-uploads";
@@ -38,11 +40,14 @@ interface ComposerProps {
   /** Given while a run is live. */
   onStop?: () => void;
   disabled?: boolean;
+  /** Where the message will go, which decides the skills that `/` offers. */
+  place: SkillsQuery;
   /** Controls beside the attach button. */
   children: ReactNode;
 }
 
-export function Composer({ draftKey, placeholder, onSend, onStop, disabled, children }: ComposerProps): ReactNode {
+export function Composer(props: ComposerProps): ReactNode {
+  const { draftKey, placeholder, onSend, onStop, disabled, place, children } = props;
   const [text, setText] = useDraft(draftKey);
   const uploads = useUploads(draftKey);
   const dropping = useFileDrop(uploads.add);
@@ -50,6 +55,7 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
   const hydrated = useHydrated();
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
+  const skills = useSkillPicker(text, setText, place);
   const canSend = (/\S/.test(text) || uploads.files.length > 0) && !disabled;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text
@@ -76,8 +82,12 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== "Enter" || event.shiftKey || !hasKeyboard()) return;
     if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (skills.takesKey(event)) {
+      event.preventDefault();
+      return;
+    }
+    if (event.key !== "Enter" || event.shiftKey || !hasKeyboard()) return;
     event.preventDefault();
     send();
   }
@@ -96,10 +106,11 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
       <ErrorNotice error={error} />
       <div
         className={cn(
-          "rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent/60",
+          "relative rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent/60",
           dropping && "border-dashed border-accent bg-accent-soft",
         )}
       >
+        <SkillList picker={skills} />
         <FileChips uploads={uploads} />
         <textarea
           ref={box}
@@ -118,6 +129,7 @@ export function Composer({ draftKey, placeholder, onSend, onStop, disabled, chil
           }}
           onKeyDown={onKeyDown}
           onPaste={onPaste}
+          {...skills.inputProps}
           className="block field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-4 pt-3.5 pb-1.5 text-base outline-none placeholder:text-muted sm:text-[0.9375rem]"
         />
         <div className="@container flex items-center gap-0.5 p-2 pt-1">

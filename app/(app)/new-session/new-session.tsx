@@ -89,6 +89,7 @@ export function NewSession({ models, workspaces, refusedModes, defaultMode, star
       {models.length === 0 && <NoModel isAdmin={viewer.role === "admin"} />}
       <Composer
         draftKey={draftKey}
+        place={{ workspace_id: place.value || undefined }}
         placeholder="Describe a task, or drop in a file"
         disabled={models.length === 0}
         onSend={(...message) =>

@@ -1,4 +1,4 @@
-import { Inbox, ListChecks, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import { BookOpen, Inbox, ListChecks, type LucideIcon, Settings, SquarePen } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -67,6 +67,7 @@ export function Sidebar({ viewer, folded = false, foldButton }: SidebarProps): R
       <div className="flex flex-col gap-px px-2">
         <NavLink href="/" icon={SquarePen} label="New session" folded={folded} />
         <NavLink href="/inbox" icon={Inbox} label="Inbox" folded={folded} waiting={inbox.count} />
+        <NavLink href="/skills" icon={BookOpen} label="Skills" folded={folded} />
         <NavLink href="/rules" icon={ListChecks} label="Rules" folded={folded} />
         {viewer.role === "admin" && <NavLink href="/admin" icon={Settings} label="Admin" folded={folded} />}
       </div>

@@ -16,9 +16,9 @@ const TURNS = {
 
 const unique = () => `n${crypto.randomUUID().slice(0, 8)}`;
 
-function uploadOf(name) {
+function uploadOf(name, text = "text") {
   const form = new FormData();
-  form.set("file", new File(["text"], name));
+  form.set("file", new File([text], name));
   return form;
 }
 
@@ -32,6 +32,7 @@ const bodiesFor = ({ model, provider, repository, mcp }) => ({
   "PATCH /v1/rules/:id": { note: "Why" },
   "POST /v1/rules/import": { text: `deny shell ${unique()}` },
   "POST /v1/rules/packs": { name: "publishing" },
+  "POST /v1/skills": { name: unique(), description: "For tests", instructions: "Do it." },
   "POST /v1/policy/check": { tool: "shell", arguments: { command: "ls" } },
   "POST /v1/policy/backtest": { rules: [{ action: "deny", tool: "shell", pattern: "ls" }] },
   "POST /v1/me/password": { current_password: PASSWORD, password: PASSWORD },
@@ -115,7 +116,7 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     const kind = path.split("/").at(-1);
     makers[kind] = async () => ({ [kind]: await create(person, path) });
   };
-  for (const path of ["rules", "tokens"]) plain(member, `/v1/${path}`);
+  for (const path of ["rules", "tokens", "skills"]) plain(member, `/v1/${path}`);
   for (const path of ["users", "invitations", "providers", "workspaces", "connections", "webhooks", "mcp/servers"])
     plain(admin, `/v1/${path}`);
 
@@ -136,7 +137,9 @@ export async function makeWorld(app, { shared } = { shared: false }) {
       const search = query?.safeParse({}).error ? "?path=a.txt" : "";
       return {
         path: path.replace(/(\w+)\/:\w+/g, (_match, kind) => `${kind}/${made.get(make)[kind]}`) + search,
-        body: consumes ? uploadOf("notes.txt") : body && bodyOf(`${method} ${path}`),
+        body: consumes
+          ? uploadOf("SKILL.md", `---\nname: ${unique()}\ndescription: For tests\n---\n`)
+          : body && bodyOf(`${method} ${path}`),
       };
     },
 

@@ -9,6 +9,7 @@ export const JOBS = {
   encodingOf: async () => (await import("@/lib/text/decode")).encodingOf,
   replaceInBytes: async () => (await import("@/lib/files/replace")).replaceInBytes,
   secretsInZip: async () => (await import("@/lib/files/secrets")).secretsInZip,
+  unzipFiles: async () => (await import("@/lib/files/unzip")).unzipFiles,
   changesAmong: async () => (await import("@/lib/policy/trial")).changesAmong,
   explain: async () => (await import("@/lib/policy/trial")).explain,
   problemAmong: async () => (await import("@/lib/policy/trial")).problemAmong,

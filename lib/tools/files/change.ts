@@ -68,7 +68,10 @@ async function loadTarget(
   planned?: PlannedFiles,
 ): Promise<{ place: Place; real: string; target: Target }> {
   const place = await placeOf(path, context);
-  if (place.within.readOnly) throw new PlainError("This workspace is read-only, so its files cannot be changed.");
+  if (place.within.readOnly) {
+    const holder = place.within === context.workspace ? "This workspace" : "A loaded skill";
+    throw new PlainError(`${holder} is read-only, so its files cannot be changed.`);
+  }
   if (path.endsWith("/")) throw new PlainError(`${path} names a folder, not a file.`);
   refuseDenied("write", context.policy, place);
   const real = shownPath(place.within, place.real);

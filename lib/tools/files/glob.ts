@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { relativePath } from "@/lib/files/confine";
 import { SANDBOX_ROOT } from "@/lib/files/workspace";
-import { asSessionPath } from "@/lib/policy/session-paths";
+import { asSessionPath, SESSION_VARIABLES } from "@/lib/policy/session-paths";
 import { defineTool } from "@/lib/tools/tool";
 import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find";
 import { searchPathArgument, shownPath } from "./path";
@@ -20,7 +20,7 @@ export const globTool = defineTool({
     const inside = own?.path ?? relativePath(pattern, [context.workspace.root, SANDBOX_ROOT]);
     // A pattern that had a slash stays tied to its folder, even if only a name is left of it.
     const glob = pattern.includes("/") ? `./${inside}${/(^|\/)\.?$/.test(pattern) ? "/**" : ""}` : inside;
-    const start = own ? { home: "$HOME", tmp: "$TMPDIR" }[own.folder] : (path ?? "");
+    const start = own ? SESSION_VARIABLES[own.folder] : (path ?? "");
     const { within, paths, skipped, partial } = await findFiles(start, inside ? glob : null, context);
     const lines = [
       ...paths.slice(0, MAX_LISTED).map((one) => shownPath(within, one)),

@@ -16,7 +16,7 @@ export const searchPathArgument = z.string().nullish().describe("Where to look. 
 
 type Context = Pick<ToolContext, "workspace" | "policy">;
 
-/** A path that a model gave, with the folder that `real` starts from: the workspace, or the session's home or temp folder. */
+/** A path that a model gave, with the folder that `real` starts from: the workspace, or one of the session's own. */
 export interface Place extends Location {
   within: Workspace;
 }
@@ -28,7 +28,14 @@ export async function placeOf(path: string, { workspace, policy }: Context): Pro
   await mkdir(sessionPath(sessionId, own.folder), { recursive: true, mode: 0o700 });
   const root = await realpath(sessionPath(sessionId, own.folder));
   const mountedAt = policy.sandboxed ? SESSION_FOLDERS[own.folder] : root;
-  const within: Workspace = { sessionId, id: null, kind: "private", root, readOnly: false, mountedAt };
+  const within: Workspace = {
+    sessionId,
+    id: null,
+    kind: "private",
+    root,
+    readOnly: own.folder === "skills",
+    mountedAt,
+  };
   const location = await locate(within, own.path, { near: true });
   return { ...location, within, written: shownPath(within, location.written) };
 }

@@ -12,6 +12,7 @@ import { TRUST_IN_SANDBOX, TRUST_VARIABLES, trustFolder } from "@/lib/connection
 import { openSecrets } from "@/lib/connections/secrets";
 import { secretValuesOf, valuesToMask } from "@/lib/connections/variables";
 import { SANDBOX_ROOT } from "@/lib/files/workspace";
+import { SESSION_FOLDERS } from "@/lib/policy/session-paths";
 import { type CommandPlan, runCommand } from "@/lib/sandbox/command";
 import type { HostGuard } from "@/lib/sandbox/host-guard";
 import { SecretMask } from "@/lib/sandbox/secret-mask";
@@ -96,6 +97,9 @@ export async function prepareLaunch(
     sessionFiles: verdict.readOnly ? "readable" : "writable",
     policy,
     guard: verdict.readOnly ? null : guard,
+    shown: [
+      { path: sessionPath(context.sessionId, "skills"), mountedAt: SESSION_FOLDERS.skills, variable: "SKILLS_DIR" },
+    ],
     addedFolders: settings.sandbox_read_only_paths,
     otherWorkspaces: sources.map(({ source }) => source).filter((source) => source.startsWith("/")),
     forwards: routes.map(({ forward }) => forward),
@@ -125,7 +129,7 @@ export async function prepareLaunch(
   // A company's proxy may sign every site's certificate itself.
   if (plan.gateway || addedRoots().length > 0) {
     plan.variables = { ...TRUST_VARIABLES, ...variables };
-    plan.shown = [{ path: await trustFolder().catch(explainFullDisk), mountedAt: TRUST_IN_SANDBOX }];
+    plan.shown?.push({ path: await trustFolder().catch(explainFullDisk), mountedAt: TRUST_IN_SANDBOX });
   }
   return launch;
 }

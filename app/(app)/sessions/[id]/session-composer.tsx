@@ -68,7 +68,13 @@ export function SessionComposer({ session, transcript, models, refusedModes }: S
   return (
     <>
       <ErrorNotice error={error ?? (runId && stopping.error)} />
-      <Composer draftKey={session.id} placeholder={runId ? duringRun : "Reply"} onSend={send} onStop={stop}>
+      <Composer
+        draftKey={session.id}
+        place={{ session_id: session.id }}
+        placeholder={runId ? duringRun : "Reply"}
+        onSend={send}
+        onStop={stop}
+      >
         <ModePicker mode={session.mode} refused={refusedModes} onChange={(mode) => change({ mode })} />
         <ModelPicker model={session.model} models={models} onChange={(model) => change({ model })}>
           {models.length > 0 && <MenuSeparator />}

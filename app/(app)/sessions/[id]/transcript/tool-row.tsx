@@ -1,4 +1,5 @@
 import {
+  BookOpen,
   Bot,
   Database,
   FilePen,
@@ -41,6 +42,7 @@ const ICONS: Record<ToolIcon, LucideIcon> = {
   database: Database,
   plug: Plug,
   agent: Bot,
+  book: BookOpen,
 };
 
 function Outcome({ call: { status, details, durationMs } }: { call: CallItem }): ReactNode {

@@ -1,0 +1,3 @@
+import type { Skill } from "@/lib/protocol/skills";
+
+export const SCOPE_LABELS: Record<Skill["scope"], string> = { workspace: "Workspace", user: "Yours", team: "Team" };
