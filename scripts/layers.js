@@ -11,7 +11,7 @@ const LAYERS = [
   ["lib/services"],
   ["lib/tools"],
   ["lib/gate"],
-  ["lib/runs"],
+  ["lib/runs", "lib/schedules"],
   ["lib/accounts", "lib/rules", "lib/providers", "lib/workspaces", "lib/mcp", "lib/undo", "lib/skills"],
   ["lib/connections"],
   ["lib/changes"],

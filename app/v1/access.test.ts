@@ -34,13 +34,13 @@ const AUDIENCES = {
 };
 
 const TABLE = {
-  open: "GET /health",
+  open: "GET /health, POST /triggers/:secret",
   signedIn: `GET /openapi.json, POST /sessions, GET /sessions, GET /activity, GET /approvals, POST /files, GET /rules,
     POST /rules, GET /rules/export, POST /rules/import, GET /rules/packs, POST /rules/packs, POST /policy/check,
     POST /policy/backtest, GET /me, POST /me/password, POST /logout, GET /tokens, POST /tokens,
     GET /models, GET /usage, GET /workspaces, GET /connections, PUT /connections/:id/credential,
     DELETE /connections/:id/credential, GET /skills, POST /skills, POST /skills/upload, GET /mcp/sign-ins, POST /mcp/servers/:id/sign-in,
-    DELETE /mcp/servers/:id/sign-in`,
+    DELETE /mcp/servers/:id/sign-in, GET /schedules, POST /schedules, GET /schedules/times`,
   admin: `GET /metrics, GET /audit, GET /audit/verify, GET /audit/export, GET /users, POST /users, PATCH /users/:id,
     GET /invitations, POST /invitations, DELETE /invitations/:id, GET /sso, PUT /sso, PATCH /sso,
     DELETE /sso, GET /storage, GET /settings,
@@ -50,7 +50,9 @@ const TABLE = {
     POST /webhooks, PATCH /webhooks/:id, DELETE /webhooks/:id, POST /webhooks/:id/test, GET /deliveries,
     POST /connections, PATCH /connections/:id, DELETE /connections/:id, POST /connections/:id/test`,
   browserOnly: "POST /me/notices/seen",
-  ownOnly: "GET /files, GET /skills/:id, GET /skills/:id/zip, PATCH /skills/:id, DELETE /skills/:id",
+  ownOnly: `GET /files, GET /skills/:id, GET /skills/:id/zip, PATCH /skills/:id, DELETE /skills/:id,
+    GET /schedules/:id, PATCH /schedules/:id, DELETE /schedules/:id, POST /schedules/:id/run,
+    GET /schedules/:id/history, POST /schedules/:id/trigger, DELETE /schedules/:id/trigger`,
   ownerOrAdmin: "GET /rules/:id, PATCH /rules/:id, DELETE /rules/:id, DELETE /tokens/:id",
   reader: `GET /sessions/:id, GET /runs/:id, GET /runs/:id/events, GET /sessions/:id/events, GET /sessions/:id/export,
     GET /sessions/:id/transcript, GET /files/:id, GET /sessions/:id/artifacts, GET /sessions/:id/artifacts/zip,

@@ -1,7 +1,7 @@
 import { type Actor, idSchema } from "@/lib/protocol/common";
 import { AppError, parseInput } from "@/lib/protocol/errors";
 import { authenticate } from "@/lib/services/accounts/authenticate";
-import { readJson } from "./read-json";
+import { readJson } from "./read-body";
 import { errorResponse, PRIVATE } from "./responses";
 import type { Route } from "./route-definition";
 import { ROUTES } from "./route-table";

@@ -12,6 +12,7 @@ import { modelRoutes } from "./routes/models";
 import { outputRoutes } from "./routes/outputs";
 import { ruleRoutes } from "./routes/rules";
 import { runRoutes } from "./routes/runs";
+import { scheduleRoutes } from "./routes/schedules";
 import { sessionRoutes } from "./routes/sessions";
 import { settingsRoutes } from "./routes/settings";
 import { skillRoutes } from "./routes/skills";
@@ -49,6 +50,7 @@ const TABLE = [
   ...connectionRoutes,
   ...mcpRoutes,
   ...webhookRoutes,
+  ...scheduleRoutes,
 ];
 
 export const ROUTES: Route[] = TABLE;

@@ -36,6 +36,8 @@ export const uploads = holdpoint.table("uploads", {
   filename: text().notNull(),
   byteSize: bigint({ mode: "number" }).notNull(),
   sha256: text().notNull(),
+  /** It was posted to a schedule's trigger address, by nobody known. */
+  fromTrigger: boolean().notNull().default(false),
   /** Once attached, an upload lasts as long as a session that has it. */
   wasAttached: boolean().notNull().default(false),
   createdAt: createdAt(),

@@ -46,6 +46,8 @@ export const sessions = holdpoint.table(
     id: primaryId(),
     userId: ownerId(),
     workspaceId: uuid().references(() => workspaces.id),
+    /** The schedule that began it, which may be gone. A foreign key would take locks in the wrong order. */
+    scheduleId: uuid(),
     /** What the session's clone starts from. Null is the repository's default branch. */
     branch: text(),
     title: text(),

@@ -8,6 +8,7 @@ import { INTERRUPTED_NOTE } from "@/lib/runs/requeue";
 import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
 import { notifySessionList, type SessionRow } from "@/lib/runs/sessions";
 import { returnToParent } from "@/lib/runs/tasks";
+import { endFiring } from "@/lib/schedules/schedules";
 import { sealSnapshot, type Write } from "@/lib/undo/direct";
 import { type ChangedFileCount, changedFileCount } from "@/lib/undo/points";
 import { hasOpenSnapshot } from "@/lib/undo/store";
@@ -53,6 +54,9 @@ export async function endRun(held: HeldRun, proposed: Ending, changedFiles: Chan
   await injectPendingInputs(held);
   if (run.parentId) return returnToParent(held, run.parentId, resultOfTask(ending, output));
   if (changedFiles.count > 0 || changedFiles.not_kept) emit(held, "files.changed", changedFiles);
+
+  if (session.scheduleId)
+    await endFiring(tx, { scheduleId: session.scheduleId, sessionId: session.id, runId: run.id }, ending);
 
   const usage = usageOf(run);
   if (ending.status === "completed") emit(held, "run.completed", { output, usage });

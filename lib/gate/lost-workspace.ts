@@ -7,6 +7,7 @@ import type { Person } from "@/lib/protocol/common";
 import { requestBackgroundKill, sessionsWithBackgroundCommands } from "@/lib/runs/background";
 import { openCallsOf } from "@/lib/runs/calls";
 import { emit, type HeldRun, holdRun, isLive, runIsLive } from "@/lib/runs/runs";
+import { pauseStrandedSchedules } from "@/lib/schedules/schedules";
 import { usableBy } from "@/lib/workspaces/workspaces";
 import { stopRun } from "./stop";
 
@@ -14,7 +15,8 @@ import { stopRun } from "./stop";
 // once the change has committed: a call that starts later sees it, and one that started sooner is found here.
 
 /** Ends all that people have going in workspaces that they may no longer use. */
-export function endWorkInLostWorkspaces(by: Person): Promise<void> {
+export async function endWorkInLostWorkspaces(by: Person): Promise<void> {
+  await pauseStrandedSchedules();
   const why = "This session's workspace has been removed, or is no longer open to its owner.";
   return endWork(not(usableBy(sessions.userId)), by, why, async () => true);
 }

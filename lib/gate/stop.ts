@@ -10,6 +10,7 @@ import { openCallsOf } from "@/lib/runs/calls";
 import { type HeldRun, holdRun, isLive, runIsLive, updateRun } from "@/lib/runs/runs";
 import type { SessionRow } from "@/lib/runs/sessions";
 import { holdLiveTasks, isDelegated } from "@/lib/runs/tasks";
+import { pauseStrandedSchedules } from "@/lib/schedules/schedules";
 import { abandonGate } from "./close";
 import { countChangedFiles, endRun } from "./end-run";
 
@@ -56,8 +57,9 @@ async function endStopped(session: SessionRow, runId: string): Promise<void> {
   await whileLive((held) => endRun(held, { status: "stopped", reason: "user" }, changedFiles));
 }
 
-/** Ends everything that a person has going, background commands of finished runs included. */
+/** Ends everything that a disabled person has going, schedules and background commands of finished runs included. */
 export async function stopRunsOfUser(userId: string, by: Person): Promise<void> {
+  await pauseStrandedSchedules();
   const live = await db()
     .select({ id: runs.id })
     .from(runs)

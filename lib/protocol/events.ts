@@ -39,7 +39,13 @@ export const artifactSchema = z.object({
 });
 export type Artifact = z.infer<typeof artifactSchema>;
 
-export const attachmentSchema = z.object({ id, filename: text, size: z.number(), path: text });
+export const attachmentSchema = z.object({
+  id,
+  filename: text,
+  size: z.number(),
+  path: text,
+  from_trigger: z.literal(true).optional().describe("It was posted to a schedule's trigger address."),
+});
 export type Attachment = z.infer<typeof attachmentSchema>;
 
 const delta = z.object({ message_id: id, text });

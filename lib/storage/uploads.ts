@@ -1,9 +1,12 @@
-import { open } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, open, realpath, writeFile } from "node:fs/promises";
+import { posix } from "node:path";
 import { and, eq, inArray, notExists, sql } from "drizzle-orm";
 import { attachments, uploads } from "@/db/schema/files";
 import { messages } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
-import { homePath } from "@/lib/base/config";
+import { homePath, sessionPath } from "@/lib/base/config";
+import { sha256 } from "@/lib/base/digest";
 import { asModelImage } from "@/lib/files/images";
 import type { Workspace } from "@/lib/files/workspace";
 import { createFile, type OpenFile, statEntry, withFile } from "@/lib/files/workspace-files";
@@ -14,11 +17,30 @@ import type { Attachment } from "@/lib/protocol/events";
 import { numbered } from "./names";
 
 const FOLDER = "uploads";
+/** A trigger's body stays out of the workspace, which may be read-only or shared. */
+const TRIGGER_FOLDER = "$TMPDIR";
 
 type UploadRow = typeof uploads.$inferSelect;
 
 export function uploadPath(id: string): string {
   return homePath("uploads", id);
+}
+
+/** Gives the upload's id. If the transaction fails, the file is an orphan that retention removes. */
+export async function storeTriggerBody(
+  tx: Tx,
+  userId: string,
+  body: Buffer,
+  contentType: string | null,
+): Promise<string> {
+  const id = randomUUID();
+  await mkdir(homePath("uploads"), { recursive: true, mode: 0o700 });
+  await writeFile(uploadPath(id), body, { mode: 0o600, flush: true });
+  const filename = /[/+]json\b/i.test(contentType ?? "") ? "trigger.json" : "trigger.txt";
+  await tx
+    .insert(uploads)
+    .values({ id, userId, filename, byteSize: body.length, sha256: sha256(body), fromTrigger: true });
+  return id;
 }
 
 /** Ties a person's uploads to a session, and reserves for each a name in the workspace that no other file has. */
@@ -36,14 +58,26 @@ export async function claimUploads(
     .where(and(inArray(uploads.id, ids), eq(uploads.userId, userId)))
     .returning();
   if (rows.length < ids.length) throw notFound("upload");
-  await checkRoomForUploads(workspace);
+  if (rows.some((row) => !row.fromTrigger)) await checkRoomForUploads(workspace);
 
   const claimed: Attachment[] = [];
   for (const row of rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id))) {
-    const path = (await nameInRemovedTurn(tx, workspace, row)) ?? (await reserveName(tx, workspace, row));
-    claimed.push({ id: row.id, filename: row.filename, size: row.byteSize, path });
+    const { id, filename, byteSize: size, fromTrigger } = row;
+    const [place, folder] = fromTrigger ? [await tempFolderOf(workspace), "."] : [workspace, FOLDER];
+    const path = (await nameInRemovedTurn(tx, place, row)) ?? (await reserveName(tx, place, folder, row));
+    claimed.push({
+      id,
+      filename,
+      size,
+      ...(fromTrigger ? { path: `${TRIGGER_FOLDER}/${path}`, from_trigger: true } : { path }),
+    });
   }
   return claimed;
+}
+
+async function tempFolderOf({ sessionId }: Workspace): Promise<Workspace> {
+  await mkdir(sessionPath(sessionId, "tmp"), { recursive: true, mode: 0o700 });
+  return { sessionId, id: null, kind: "private", root: await realpath(sessionPath(sessionId, "tmp")), readOnly: false };
 }
 
 async function checkRoomForUploads(workspace: Workspace): Promise<void> {
@@ -69,9 +103,9 @@ async function nameInRemovedTurn(tx: Tx, { sessionId }: Workspace, { id }: Uploa
   return reserved?.path;
 }
 
-async function reserveName(tx: Tx, workspace: Workspace, upload: UploadRow): Promise<string> {
+async function reserveName(tx: Tx, workspace: Workspace, folder: string, upload: UploadRow): Promise<string> {
   for (let number = 1; ; number++) {
-    const path = `${FOLDER}/${numbered(upload.filename, number)}`;
+    const path = posix.join(folder, numbered(upload.filename, number));
     if (await statEntry(workspace, path)) continue;
     const reserved = await tx
       .insert(attachments)
@@ -84,13 +118,14 @@ async function reserveName(tx: Tx, workspace: Workspace, upload: UploadRow): Pro
 
 /** Copies in those that are not there yet, and gives the ones that are images. */
 export async function placeUploads(workspace: Workspace, attached: Attachment[]): Promise<ModelImage[]> {
-  for (const { id, path } of attached) {
-    if (await statEntry(workspace, path)) continue;
-    await withFile(openUpload(id), ({ file }) =>
-      createFile(workspace, path, file.createReadStream({ autoClose: false })),
-    );
+  for (const { id, path: shown, from_trigger } of attached) {
+    const [place, path] = from_trigger ? [await tempFolderOf(workspace), posix.basename(shown)] : [workspace, shown];
+    if (await statEntry(place, path)) continue;
+    await withFile(openUpload(id), ({ file }) => createFile(place, path, file.createReadStream({ autoClose: false })));
   }
-  const images = await Promise.all(attached.map(({ id }) => withFile(openUpload(id), asModelImage)));
+  const images = await Promise.all(
+    attached.filter((each) => !each.from_trigger).map(({ id }) => withFile(openUpload(id), asModelImage)),
+  );
   return images.filter((image) => image !== null);
 }
 

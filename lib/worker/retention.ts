@@ -14,6 +14,7 @@ import { unlessAbsent } from "@/lib/files/pinned-folder";
 import { idSchema } from "@/lib/protocol/common";
 import { sessionsWithBackgroundCommands } from "@/lib/runs/background";
 import { lockSession } from "@/lib/runs/sessions";
+import { pruneFirings } from "@/lib/schedules/schedules";
 import { readSettings } from "@/lib/settings/settings";
 import { removeTree, removeUnusedUploads } from "@/lib/storage/remove";
 import { collectGarbage } from "@/lib/undo/garbage";
@@ -25,6 +26,7 @@ const KEPT_PART = "artifacts";
 /** Frees the disk of what nothing refers to, and of the working files of sessions idle past `retention_days`. */
 export async function applyRetention(): Promise<void> {
   await removeUnusedUploads();
+  await pruneFirings();
   await removeOrphans("sessions", sessions);
   await removeOrphans("uploads", uploads);
   await removeOrphans("changes", calls);

@@ -9,6 +9,7 @@ import { noticeQueuedRuns } from "@/lib/runs/queue";
 import { requeueRun } from "@/lib/runs/requeue";
 import { holdRun } from "@/lib/runs/runs";
 import { abandonedRuns } from "@/lib/runs/workers";
+import { fireDueSchedules } from "@/lib/services/schedules/fire";
 import { finishAbandonedRestores } from "@/lib/undo/restores";
 import { placeOf } from "@/lib/workspaces/workspaces";
 import { removeSettledChanges } from "./leftovers";
@@ -49,6 +50,7 @@ export function startSweeper(): () => Promise<void> {
     repeat(SECOND_MS, expireOverdueGates),
     repeat(SECOND_MS, whenDatabaseIsSteady(recoverFromLostWorkers)),
     repeat(SECOND_MS, noticeQueuedRuns),
+    repeat(SECOND_MS, fireDueSchedules),
     repeat(10 * SECOND_MS, endDeniedCommands),
     repeat(3 * SECOND_MS, removeSettledChanges),
     repeat(3 * SECOND_MS, () => finishAbandonedRestores((session) => placeOf(db(), session))),

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { readJson } from "@/app/v1/read-json";
+import { readJson } from "@/app/v1/read-body";
 import { errorResponse } from "@/app/v1/responses";
 import { notFound, parseInput } from "@/lib/protocol/errors";
 import { acceptanceBody, setupBody, signInBody } from "@/lib/protocol/users";

@@ -49,6 +49,7 @@ const bodiesFor = ({ model, provider, repository, mcp }) => ({
   "POST /v1/mcp/servers": { name: unique(), connection: mcp.connection, oauth: {} },
   "POST /v1/sessions/:id/pull-request": { title: "Mend it" },
   "POST /v1/webhooks": { name: "Hook", url: model.url },
+  "POST /v1/schedules": { name: "Report", input: "Hello", timezone: "UTC" },
 });
 
 /**
@@ -111,12 +112,23 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     await run.end();
     return { sessions: run.sessionId, jobs: run.all("job.started")[0].job_id };
   };
-  const makers = { jobs: jobTurn, sessions: shortTurn, files: fullTurn, restores: restoredTurn, runs: waitingRun };
+  const trigger = async () => {
+    const { url } = await member.post(`/v1/schedules/${await create(member, "/v1/schedules")}/trigger`);
+    return { triggers: url.split("/").at(-1) };
+  };
+  const makers = {
+    triggers: trigger,
+    jobs: jobTurn,
+    sessions: shortTurn,
+    files: fullTurn,
+    restores: restoredTurn,
+    runs: waitingRun,
+  };
   const plain = (person, path) => {
     const kind = path.split("/").at(-1);
     makers[kind] = async () => ({ [kind]: await create(person, path) });
   };
-  for (const path of ["rules", "tokens", "skills"]) plain(member, `/v1/${path}`);
+  for (const path of ["rules", "tokens", "skills", "schedules"]) plain(member, `/v1/${path}`);
   for (const path of ["users", "invitations", "providers", "workspaces", "connections", "webhooks", "mcp/servers"])
     plain(admin, `/v1/${path}`);
 
@@ -134,7 +146,7 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     async exampleOf({ method, path, body, query, consumes }) {
       const make = makerFor({ method, path });
       if (make && !made.has(make)) made.set(make, await make());
-      const search = query?.safeParse({}).error ? "?path=a.txt" : "";
+      const search = query?.safeParse({}).error ? "?path=a.txt&cron=@daily&timezone=UTC" : "";
       return {
         path: path.replace(/(\w+)\/:\w+/g, (_match, kind) => `${kind}/${made.get(make)[kind]}`) + search,
         body: consumes

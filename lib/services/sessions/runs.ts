@@ -34,7 +34,7 @@ export function requireIdle(live: RunRow | undefined): void {
   });
 }
 
-function checkKey(key: string | undefined): void {
+export function checkKey(key: string | undefined): void {
   if (key && key.length > LONGEST_IDEMPOTENCY_KEY) {
     throw new AppError("validation", `Idempotency-Key: at most ${LONGEST_IDEMPOTENCY_KEY} characters`);
   }

@@ -19,6 +19,7 @@ const SUBJECTS = {
   token: "Tokens",
   invitation: "Invitations",
   session: "Sessions",
+  schedule: "Schedules",
   workspace: "Workspaces",
   provider: "Model providers",
   mcp_server: "MCP servers",

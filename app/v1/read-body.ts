@@ -3,11 +3,9 @@ import { AppError } from "@/lib/protocol/errors";
 
 const DEEPEST_NESTING = 64;
 
-const tooLarge = (): AppError =>
-  new AppError("payload_too_large", `A JSON body may be at most ${LIMITS.jsonBodyBytes / 2 ** 20} MiB.`);
-
-async function readBytes(request: Request): Promise<Buffer> {
-  if (Number(request.headers.get("content-length")) > LIMITS.jsonBodyBytes) throw tooLarge();
+export async function readBytes(request: Request, limit: number, what: string): Promise<Buffer> {
+  const tooLarge = (): AppError => new AppError("payload_too_large", `${what} may be at most ${limit / 2 ** 20} MiB.`);
+  if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
@@ -15,13 +13,13 @@ async function readBytes(request: Request): Promise<Buffer> {
     request.signal.throwIfAborted();
     for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
       size += chunk.byteLength;
-      if (size > LIMITS.jsonBodyBytes) break;
+      if (size > limit) break;
       chunks.push(chunk);
     }
   } catch {
     throw new AppError("validation", "The request ended before its body did.");
   }
-  if (size > LIMITS.jsonBodyBytes) throw tooLarge();
+  if (size > limit) throw tooLarge();
   return Buffer.concat(chunks);
 }
 
@@ -32,7 +30,7 @@ function nestsDeeperThan(value: unknown, levels: number): boolean {
 
 /** An empty body reads as `{}`, so that routes whose fields are all optional need none. */
 export async function readJson(request: Request): Promise<unknown> {
-  const bytes = await readBytes(request);
+  const bytes = await readBytes(request, LIMITS.jsonBodyBytes, "A JSON body");
   let value: unknown;
   try {
     value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes).trim() || "{}");
