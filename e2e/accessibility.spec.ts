@@ -20,6 +20,7 @@ const PAGES = [
   "/",
   "/inbox",
   "/rules",
+  "/schedules",
   "/skills",
   "/account",
   "/admin",

@@ -12,9 +12,11 @@ interface IntegrationMenuProps {
   setEnabled(enabled: boolean): Promise<unknown>;
   remove(): Promise<unknown>;
   editDialog(close: () => void): ReactNode;
+  /** More items. */
+  children?: ReactNode;
 }
 
-/** The menu of an MCP server or a webhook. */
+/** The menu of something that can be turned off, such as an MCP server, a webhook or a schedule. */
 export function IntegrationMenu({
   item,
   removalNote,
@@ -22,6 +24,7 @@ export function IntegrationMenu({
   setEnabled,
   remove,
   editDialog,
+  children,
 }: IntegrationMenuProps): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
   const close = (): void => setDialog(null);
@@ -34,6 +37,7 @@ export function IntegrationMenu({
         <MenuItem icon={Power} onSelect={() => run(() => setEnabled(!item.enabled))}>
           {item.enabled ? "Turn off" : "Turn on"}
         </MenuItem>
+        {children}
         <MenuSeparator />
         <MenuItem icon={Trash2} danger onSelect={() => setDialog("remove")}>
           Remove

@@ -67,7 +67,8 @@ export async function fire(
     `The schedule ${JSON.stringify(name)} started this session ${STARTED_BY[occasion.cause]}, on ` +
     `${localTime(new Date(), timezone)} (${timezone}). Its owner may be away for hours. Approvals and questions wait ` +
     "for them, so do first all that needs neither, and end with a summary that makes sense by itself.";
-  const title = `${name}, ${new Date().toLocaleDateString("en-GB", { timeZone: timezone, day: "numeric", month: "short" })}`;
+  const day = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" } as const;
+  const title = `${name}, ${new Date().toLocaleString("en-GB", { timeZone: timezone, ...day })}`;
   const session = onlyRow(
     await tx.insert(sessions).values({ userId, scheduleId, title, instructions, workspaceId, mode, model }).returning(),
   );
