@@ -2,8 +2,8 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
 import { listModels } from "@/lib/services/admin/models";
-import { listWorkspaces } from "@/lib/services/admin/workspaces";
 import { serverInfo } from "@/lib/services/server-info";
+import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { NewSession } from "./new-session/new-session";
 
 export const metadata: Metadata = { title: "New session" };

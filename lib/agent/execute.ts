@@ -176,7 +176,7 @@ async function contextFor(
     outgoing,
     leaving,
     verdict,
-    approved: Boolean(gate?.decidedBy) || verdict.source === "rule",
+    approved: Boolean(gate?.decidedBy) || verdict.source === "rule" || verdict.source === "setup",
     approvedBase: (gate?.decidedBy && gate.base) || null,
     grantedHosts,
     response: gate?.response ?? null,

@@ -6,6 +6,7 @@ import type { ModelEndpoint, ModelImage, ModelRequest } from "@/lib/model/types"
 import { resolveModel } from "@/lib/providers/models";
 import { withLease } from "@/lib/runs/lease";
 import { emit, type RunRow, updateRun } from "@/lib/runs/runs";
+import { raiseSetup } from "@/lib/runs/setup";
 import { placeUploads } from "@/lib/storage/uploads";
 import { offeredMcp } from "@/lib/tools/mcp";
 import { describeTool, offeredBuiltIns } from "@/lib/tools/registry";
@@ -29,6 +30,12 @@ export function isCompactingByHand(run: RunRow): boolean {
   return run.purpose === "compaction" && run.steps === 0;
 }
 
+/** Plan mode would deny it, so it waits for the first turn in another mode. */
+function isTimeForSetup({ session, run, policy }: RunState): boolean {
+  const beginsTurn = run.purpose === "turn" && run.steps === 0 && !run.parentId;
+  return session.setupDue && session.workspaceId !== null && beginsTurn && policy.mode !== "plan";
+}
+
 /** One request to the model, with whatever compaction it takes to fit. */
 export async function takeStep(handle: RunHandle, state: RunState): Promise<void> {
   const { session, run, workspace } = state;
@@ -39,6 +46,7 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
     prepareWorkspace(workspace, handle.cancel.signal),
   ]);
   await placeAttachments(handle, state, conversation);
+  if (isTimeForSetup(state)) return withLease(handle.lease, (held) => raiseSetup(held, workspace));
   run.systemPrompt ??= await lastingPrompt(state, await skillsOfRun(handle, state));
   const frame: ModelRequest = {
     system: systemPrompt(run.systemPrompt, mcp.notes, state.policy.mode),

@@ -12,10 +12,10 @@ export const DATABASE_FOLDER = "database";
 
 const STAGING_PREFIX = ".staging-";
 /**
- * The cluster is saved as tables instead, and `staging` is scratch. `.env` describes a machine: restored elsewhere, it
- * could name a live database.
+ * The cluster is saved as tables instead, `staging` is scratch, and `caches` can be fetched again. `.env` describes a
+ * machine: restored elsewhere, it could name a live database.
  */
-const NOT_SAVED = ["postgres", "staging", ".env", "lost+found", DATABASE_FOLDER];
+const NOT_SAVED = ["postgres", "staging", "caches", ".env", "lost+found", DATABASE_FOLDER];
 
 /** The names in a home that a backup holds and a restore replaces. */
 export async function savedNames(home: string): Promise<string[]> {

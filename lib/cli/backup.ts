@@ -12,7 +12,8 @@ import { terminal } from "./terminal";
 /** What a running server does to its files, and GNU tar reports with exit code 1. */
 const HARMLESS = /file changed as we read it|File removed before we read it|File shrank|socket ignored/;
 /** Programs set the modes in these folders, and one person's `chmod` must not cost everyone their backup. */
-const LOCKED_BY_A_PROGRAM = /^tar: \.\/((?:sessions\/[^/]+\/(?!artifacts\b)|mcp\/).*): Cannot \w+: Permission denied$/;
+const LOCKED_BY_A_PROGRAM =
+  /^tar: \.\/((?:sessions\/[^/]+\/(?!artifacts\b)|projects\/[^/]+|mcp\/).*): Cannot \w+: Permission denied$/;
 const SUMMARY = /^tar: Exiting with failure status/;
 const MOST_NAMED = 20;
 

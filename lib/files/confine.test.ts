@@ -110,7 +110,7 @@ describe("using a path", () => {
     const workspace = scratchWorkspace();
     execFileSync("mkfifo", [join(workspace.root, "AGENTS.md")]);
     await expect(read(workspace, "AGENTS.md")).rejects.toThrow("AGENTS.md is not a regular file.");
-    expect(await readAgentsFile(workspace, contextWith())).toBeNull();
+    expect((await readAgentsFile(workspace, contextWith())).text).toBeNull();
   });
 
   it("keeps HOLDPOINT_HOME closed when the workspace contains it", async () => {
@@ -130,21 +130,21 @@ describe("using a path", () => {
 describe("AGENTS.md", () => {
   it("is left out when a rule denies reading it", async () => {
     const workspace = scratchWorkspace({ "AGENTS.md": "Use tabs." });
-    expect(await readAgentsFile(workspace, contextWith(["deny read *.md"]))).toBeNull();
+    expect((await readAgentsFile(workspace, contextWith(["deny read *.md"]))).text).toBeNull();
   });
 
   it("is read through a link to other Markdown, but not to anything else", async () => {
     const linked = scratchWorkspace({ "CLAUDE.md": "Use tabs.\n" });
     symlinkSync("CLAUDE.md", join(linked.root, "AGENTS.md"));
-    expect(await readAgentsFile(linked, contextWith())).toBe("Use tabs.");
+    expect((await readAgentsFile(linked, contextWith())).text).toBe("Use tabs.");
 
     const leaking = scratchWorkspace({ ".env": "KEY=1" });
     symlinkSync(".env", join(leaking.root, "AGENTS.md"));
-    expect(await readAgentsFile(leaking, contextWith())).toBeNull();
+    expect((await readAgentsFile(leaking, contextWith())).text).toBeNull();
   });
 
   it("is cut when it is long", async () => {
-    const text = await readAgentsFile(scratchWorkspace({ "AGENTS.md": `x${"é".repeat(40_000)}` }), contextWith());
+    const { text } = await readAgentsFile(scratchWorkspace({ "AGENTS.md": `x${"é".repeat(40_000)}` }), contextWith());
     expect(text).toMatch(/^xé+\n\n\[AGENTS.md goes on/);
   });
 });

@@ -13,6 +13,10 @@ export interface Workspace {
   readOnly: boolean;
   /** Set where it stands for the session's home, temp or skills folder: where commands see that. */
   mountedAt?: string;
+  /** What its page tells the model. */
+  instructions?: string | null;
+  /** `isApproved` where an admin or the session's owner wrote it. */
+  setup?: { command: string; workspaceName: string; isApproved: boolean };
   /** What a git workspace is cloned from. */
   origin?: { address: string; connectionId: string | null };
 }

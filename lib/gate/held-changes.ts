@@ -7,6 +7,7 @@ import { findIssues, type Issue } from "@/lib/policy/changes/issues";
 import { type ChangesVerdict, judgeIssues } from "@/lib/policy/changes/judge-changes";
 import type { PolicyContext, Verdict } from "@/lib/policy/types";
 import type { CallRow } from "@/lib/runs/calls";
+import { isSetup } from "@/lib/runs/setup";
 import { judgeInWorkspace, type SessionContext } from "./session-context";
 
 const FILES_AT_A_TIME = 500;
@@ -36,10 +37,18 @@ export async function judgeFacts(
   return judgeIssues(issues, policy);
 }
 
+/** Writing a setup command approves it, as far as one person's approval goes: rules and reviewers still have their say. */
+function asSetup(call: CallRow, verdict: Verdict, { workspace: { setup } }: SessionContext): Verdict {
+  const isOwnersToDecide = verdict.verdict === "allow" || (verdict.source === "risk" && verdict.reviewers === 0);
+  if (!isOwnersToDecide || !setup?.isApproved || setup.command !== call.arguments.command) return verdict;
+  return { ...verdict, verdict: "allow", source: "setup", reason: "It is the workspace's setup command." };
+}
+
 /** The verdict on a call as it stands: on its text until it has run, and then on the changes that it holds. */
 export async function judgeOpenCall(call: CallRow, context: SessionContext): Promise<Verdict | ChangesVerdict> {
   const onText = await judgeInWorkspace({ tool: call.name, arguments: call.arguments }, context);
-  if (call.stage !== "held" || onText.verdict === "deny") return onText;
+  if (call.stage !== "held" || onText.verdict === "deny")
+    return isSetup(call) ? asSetup(call, onText, context) : onText;
   if (context.workspace.readOnly)
     return { ...onText, verdict: "deny", source: "mode", reason: "The workspace is now read-only." };
   return judgeFacts((await loadFindings(call.id)).facts, context.policy, call.staged?.approved ?? []);

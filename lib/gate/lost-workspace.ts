@@ -8,7 +8,7 @@ import { requestBackgroundKill, sessionsWithBackgroundCommands } from "@/lib/run
 import { openCallsOf } from "@/lib/runs/calls";
 import { emit, type HeldRun, holdRun, isLive, runIsLive } from "@/lib/runs/runs";
 import { pauseStrandedSchedules } from "@/lib/schedules/schedules";
-import { usableBy } from "@/lib/workspaces/workspaces";
+import { usableBy, WORKSPACE_LOST } from "@/lib/workspaces/workspaces";
 import { stopRun } from "./stop";
 
 // A running command keeps the mounts that it began with, so one that would no longer get them is ended. Call these
@@ -17,8 +17,7 @@ import { stopRun } from "./stop";
 /** Ends all that people have going in workspaces that they may no longer use. */
 export async function endWorkInLostWorkspaces(by: Person): Promise<void> {
   await pauseStrandedSchedules();
-  const why = "This session's workspace has been removed, or is no longer open to its owner.";
-  return endWork(not(usableBy(sessions.userId)), by, why, async () => true);
+  return endWork(not(usableBy(sessions.userId)), by, WORKSPACE_LOST, async () => true);
 }
 
 /** A run that is between calls goes on, since its next call finds the workspace read-only. */

@@ -40,11 +40,18 @@ export interface SessionContext {
   connections: ConnectionRow[];
   owner: Person;
   ownerDisabled: boolean;
+  ownInstructions: string | null;
 }
 
 const readOwner = prebuilt((q) =>
   q
-    .select({ id: users.id, name: users.name, role: users.role, disabled: users.disabled })
+    .select({
+      id: users.id,
+      name: users.name,
+      role: users.role,
+      disabled: users.disabled,
+      instructions: users.instructions,
+    })
     .from(users)
     .where(eq(users.id, sql.placeholder("id"))),
 );
@@ -59,7 +66,7 @@ export async function sessionContextOf(q: Queryable, session: SessionRow, runId?
     runId ? recentCallsOf(q, runId) : [],
     sandboxStatus(),
   ]);
-  const { role, disabled: ownerDisabled, ...owner } = onlyRow(owners);
+  const { role, disabled: ownerDisabled, instructions: ownInstructions, ...owner } = onlyRow(owners);
   // Since the session chose its mode, an admin may have withdrawn it, or the server may have moved.
   const isWithdrawn =
     session.mode === "yolo" ? !settings.allow_yolo : session.mode === "guarded" && !(await stagingStatus()).working;
@@ -76,7 +83,7 @@ export async function sessionContextOf(q: Queryable, session: SessionRow, runId?
     workspaceRoots: [SANDBOX_ROOT, workspace.root],
     now: new Date(),
   };
-  return { sessionId: session.id, policy, settings, workspace, connections, owner, ownerDisabled };
+  return { sessionId: session.id, policy, settings, workspace, connections, owner, ownerDisabled, ownInstructions };
 }
 
 async function originOf(

@@ -16,9 +16,18 @@ export function pathDenier(
 
 /** The ask rules that cover the reading of a path in the workspace. */
 export function readAsks(context: PolicyContext, relativePath: string, isDirectory = false): PolicyRule[] {
+  return pathAsks("read", context, relativePath, isDirectory);
+}
+
+export function pathAsks(
+  kind: "read" | "write",
+  context: PolicyContext,
+  relativePath: string,
+  isDirectory = false,
+): PolicyRule[] {
   const path = restrictedPath(relativePath, context.workspaceRoots);
   return indexOf(context)
-    .forPath("read", path, isDirectory)
+    .forPath(kind, path, isDirectory)
     .filter((rule) => rule.action === "ask");
 }
 

@@ -59,6 +59,9 @@ export type CallArguments = z.infer<typeof argumentsSchema>;
 /** Text with something in it, kept exactly as typed. */
 export const filledText = z.string().regex(/\S/, { error: "must not be empty" });
 
+export const MAX_INSTRUCTIONS = 50_000;
+export const instructionsSchema = z.string().max(MAX_INSTRUCTIONS).nullable();
+
 /** For text that becomes a path, an argument or a variable. */
 export const withoutNul = z
   .string()

@@ -36,13 +36,28 @@ export const downloadQuery = secretsQuery.extend({
 });
 export type DownloadQuery = z.infer<typeof downloadQuery>;
 
-export const fileByPathQuery = downloadQuery.extend({
+export const pathQuery = z.object({
   path: z.string({ error: "is required" }).min(1, { error: "is required" }).max(4096, { error: "is too long" }),
+});
+
+export const projectFileQuery = pathQuery.extend({ inline: downloadQuery.shape.inline });
+export type ProjectFileQuery = z.infer<typeof projectFileQuery>;
+
+export const fileByPathQuery = downloadQuery.extend({
+  ...pathQuery.shape,
   session_id: z.string().optional().describe("Gives the file as it now is in this session's workspace."),
 });
 export type FileByPathQuery = z.infer<typeof fileByPathQuery>;
 
 export const folderQuery = z.object({ path: z.string().max(4096).default("") });
+
+export const projectUploadQuery = folderQuery.extend({
+  replace: z.stringbool().default(false).describe("Without it, the answer is 409 if another file has the name."),
+});
+export type ProjectUploadQuery = z.infer<typeof projectUploadQuery>;
+
+export const projectUploadSchema = z.object({ path: z.string(), size: z.number() });
+export type ProjectUpload = z.infer<typeof projectUploadSchema>;
 
 const folderEntrySchema = z.object({
   name: z.string(),

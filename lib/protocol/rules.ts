@@ -15,7 +15,16 @@ export const ruleSummarySchema = z.object({
 });
 export type RuleSummary = z.infer<typeof ruleSummarySchema>;
 
-export const verdictSourceSchema = z.enum(["hardline", "rule", "mode", "loop_guard", "read_only", "sandbox", "risk"]);
+export const verdictSourceSchema = z.enum([
+  "hardline",
+  "rule",
+  "mode",
+  "loop_guard",
+  "read_only",
+  "sandbox",
+  "risk",
+  "setup",
+]);
 export type VerdictSource = z.infer<typeof verdictSourceSchema>;
 
 export const reviewersSchema = z.literal([0, 1, 2], { error: "must be 0, 1 or 2" });

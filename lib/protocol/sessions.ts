@@ -3,6 +3,7 @@ import {
   effortSchema,
   filledText,
   idSchema,
+  instructionsSchema,
   modeSchema,
   pageQuery,
   personSchema,
@@ -43,7 +44,7 @@ export type SessionDetail = z.infer<typeof sessionDetailSchema>;
 
 export const newSessionBody = z.object({
   title: title.nullish(),
-  instructions: z.string().max(50_000).nullish(),
+  instructions: instructionsSchema.optional(),
   workspace_id: z.string().nullish(),
   branch: branchSchema.nullish(),
   mode: modeSchema.default("default"),
@@ -52,12 +53,21 @@ export const newSessionBody = z.object({
 export type NewSession = z.infer<typeof newSessionBody>;
 
 export const sessionChangesBody = z
-  .object({ title, mode: modeSchema, model, reasoning, effort: effortSchema.nullable(), shared: z.boolean() })
+  .object({
+    title,
+    mode: modeSchema,
+    model,
+    reasoning,
+    effort: effortSchema.nullable(),
+    shared: z.boolean(),
+    instructions: instructionsSchema,
+  })
   .partial();
 export type SessionChanges = z.infer<typeof sessionChangesBody>;
 
 export const sessionsQuery = pageQuery.extend({
   q: z.string().max(500).optional().describe('Words, and "phrases in quotes". Each must be in the title or a message.'),
+  workspace_id: idSchema.optional(),
   order: z.enum(["created", "activity"]).default("created"),
   shared: z.stringbool().default(false).describe("List what others shared with the team instead."),
 });

@@ -9,7 +9,9 @@ export const storageSchema = z.object({
   min_free_bytes: bytes.describe("With less free, new work is refused."),
   home_bytes: bytes.describe("All of HOLDPOINT_HOME, with the database if that is embedded."),
   database_bytes: bytes,
-  people: z.array(personSchema.extend({ bytes })).describe("Their sessions and uploads, largest first."),
+  people: z
+    .array(personSchema.extend({ bytes }))
+    .describe("Their sessions, uploads, projects and caches, largest first."),
   sessions: z.array(z.object({ id: idSchema, owner: personSchema, bytes })).describe("The largest."),
   workspaces: z
     .array(z.object({ id: idSchema, name: z.string(), bytes }))

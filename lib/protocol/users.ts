@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { idSchema, nextCursorSchema, pageQuery, personSchema, roleSchema, timeSchema } from "./common";
+import {
+  idSchema,
+  instructionsSchema,
+  nextCursorSchema,
+  pageQuery,
+  personSchema,
+  roleSchema,
+  timeSchema,
+} from "./common";
 
 export const PASSWORD_LENGTH = { min: 8, max: 128 } as const;
 
@@ -87,9 +95,21 @@ export type NewInvitationBody = z.infer<typeof newInvitationBody>;
 
 export const accountSchema = actorSchema.extend({
   has_password: z.boolean(),
+  instructions: z.string().nullable(),
   notices: z.array(z.object({ id: idSchema, text: z.string(), seen: z.boolean(), created_at: timeSchema })),
 });
 export type Account = z.infer<typeof accountSchema>;
+
+export const accountChangesBody = z.strictObject({
+  instructions: instructionsSchema.optional().describe("The model reads them in each of your sessions."),
+});
+export type AccountChanges = z.infer<typeof accountChangesBody>;
+
+export const colleaguesSchema = z.object({
+  people: z.array(actorSchema.omit({ role: true })),
+  next_cursor: nextCursorSchema,
+});
+export type Colleagues = z.infer<typeof colleaguesSchema>;
 
 export const passwordChangeBody = z.object({ current_password: givenPassword, password: passwordSchema });
 export type PasswordChangeBody = z.infer<typeof passwordChangeBody>;

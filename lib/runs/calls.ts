@@ -12,6 +12,7 @@ import type { CallDetails, CallStatus } from "@/lib/protocol/events";
 import { removeTree } from "@/lib/storage/remove";
 import { withDiscardedChanges, withWhatStands } from "./discarded";
 import { emit, type HeldRun } from "./runs";
+import { isSetup, reportSetup } from "./setup";
 
 export type CallRow = typeof calls.$inferSelect;
 export type GateRow = typeof gates.$inferSelect;
@@ -98,6 +99,7 @@ export async function finishCall(held: HeldRun, call: CallRow, result: CallResul
     details,
   };
   emit(held, "tool.completed", withAbridgedArguments(call, completed));
+  if (isSetup(call)) reportSetup(held, status);
   return true;
 }
 

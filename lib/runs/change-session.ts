@@ -12,6 +12,8 @@ export async function changeSession(tx: Tx, session: SessionRow, wanted: Partial
   const changes = Object.fromEntries(changed.map((key) => [key, { from: session[key], to: wanted[key] }]));
   await updateSession(tx, session, wanted);
   if (changes.shared || (session.shared && (changes.title || wanted.updatedAt))) notify(tx, "sharing");
+  // Too long for the event log, so only the owner's pages hear of it.
+  if (wanted.instructions !== undefined) notifySessionList(tx, session);
   if (changed.length === 0) return;
   appendEvent(tx, { sessionId: session.id, runId: (await liveRunOf(tx, session.id))?.id ?? null }, "session.updated", {
     changes,

@@ -1,4 +1,6 @@
 import { closeSync, constants, openSync, readlinkSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { homePath } from "@/lib/base/config";
 import { codeOf } from "@/lib/base/plain-error";
 
 /** Linux's flag for naming a file without opening it, which Node does not export. */
@@ -32,4 +34,9 @@ export function realPathOf(path: string): string | null {
   } catch {
     return null;
   }
+}
+
+/** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
+export function realHomePath(...parts: string[]): string {
+  return join(realPathOf(homePath()) ?? homePath(), ...parts);
 }

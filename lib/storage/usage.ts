@@ -27,7 +27,7 @@ function largestFirst<T extends { bytes: number }>(holders: T[]): T[] {
 /** Who holds the space. It reads every folder of the home, so it is done only when an admin asks. */
 export async function measureStorage(): Promise<Storage> {
   const owner = { id: users.id, name: users.name };
-  const [sizes, space, owned, uploaded, offered, database] = await Promise.all([
+  const [sizes, space, owned, uploaded, offered, everyone, database] = await Promise.all([
     folderSizes(),
     diskSpace(),
     db().select({ id: sessions.id, owner }).from(sessions).innerJoin(users, eq(users.id, sessions.userId)),
@@ -36,15 +36,24 @@ export async function measureStorage(): Promise<Storage> {
       .from(uploads)
       .innerJoin(users, eq(users.id, uploads.userId))
       .groupBy(users.id),
-    db().select({ id: workspaces.id, name: workspaces.name }).from(workspaces),
+    db().select({ id: workspaces.id, name: workspaces.name, ownerId: workspaces.ownerId }).from(workspaces),
+    db().select(owner).from(users),
     db().execute<{ bytes: string }>(sql`select pg_database_size(current_database()) as bytes`),
   ]);
+  const sizeOf = (folder: string, id: string): number => sizes.get(`./${folder}/${id}`) ?? 0;
   const measured = <T extends { id: string }>(folder: string, rows: T[]): (T & { bytes: number })[] =>
-    largestFirst(rows.map((row) => ({ ...row, bytes: sizes.get(`./${folder}/${row.id}`) ?? 0 })));
+    largestFirst(rows.map((row) => ({ ...row, bytes: sizeOf(folder, row.id) })));
 
   const bySession = measured("sessions", owned);
+  // A project counts as its owner's and is not listed, since it may be private.
+  const kept = everyone.map((owner) => ({
+    owner,
+    bytes: offered
+      .filter(({ ownerId }) => ownerId === owner.id)
+      .reduce((total, { id }) => total + sizeOf("projects", id) + sizeOf("workspaces", id), sizeOf("caches", owner.id)),
+  }));
   const people = new Map<string, Storage["people"][number]>();
-  for (const { owner, bytes } of [...bySession, ...uploaded]) {
+  for (const { owner, bytes } of [...bySession, ...uploaded, ...kept]) {
     people.set(owner.id, { ...owner, bytes: bytes + (people.get(owner.id)?.bytes ?? 0) });
   }
   return {
@@ -55,6 +64,9 @@ export async function measureStorage(): Promise<Storage> {
     database_bytes: Number(onlyRow(database).bytes),
     people: largestFirst([...people.values()]),
     sessions: bySession.slice(0, MOST_SESSIONS),
-    workspaces: measured("workspaces", offered),
+    workspaces: measured(
+      "workspaces",
+      offered.flatMap(({ id, name, ownerId }) => (ownerId ? [] : { id, name })),
+    ),
   };
 }

@@ -68,7 +68,7 @@ export async function toolFor(
 ): Promise<Tool | undefined> {
   await loadParserFor(call.name);
   const isNamed = (tool: Tool): boolean => tool.name === call.name;
-  if (call.raisedBy) return RAISED_TOOLS.find(isNamed);
+  if (call.raisedBy) return [...RAISED_TOOLS, shellTool].find(isNamed);
   return builtInTools(settings).find(isNamed) ?? (await mcpTools(q, call.userId)).find(isNamed);
 }
 

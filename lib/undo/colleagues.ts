@@ -10,6 +10,7 @@ import { isSameVersion } from "@/lib/changes/versions";
 import type { Workspace } from "@/lib/files/workspace";
 import type { PathChange } from "@/lib/protocol/changes";
 import { isWithin } from "@/lib/sandbox/paths";
+import { byHandSince } from "./by-hand";
 import type { Difference } from "./compare";
 
 /** What other sessions did in a shared directory during some time. Paths are absolute, since directories can nest. */
@@ -30,7 +31,10 @@ export async function withoutColleagues(
 ): Promise<Difference> {
   if (workspace.kind !== "directory" || seen.changes.length + seen.newFolders.length === 0) return seen;
   const others = await activitySince(q, workspace, since);
+  const byHand = workspace.project && workspace.id ? await byHandSince(workspace.id, since) : [];
   const changes = seen.changes.flatMap((change): PathChange[] => {
+    const last = byHand.findLast(({ path }) => isWithin(path, change.path));
+    if (last) return last.sha256 === (change.after?.sha256 ?? null) ? [] : [{ ...change, interleaved: true }];
     const path = join(workspace.root, change.path);
     // A turn's record also lists what it changed before this stretch began.
     const theirs = others.changes.get(path)?.filter(({ after }) => !isSameVersion(after, change.before)) ?? [];
@@ -46,10 +50,14 @@ export async function withoutColleagues(
   };
 }
 
-async function activitySince(q: Queryable, { root, sessionId }: Workspace, since: Date): Promise<Activity> {
+async function activitySince(
+  q: Queryable,
+  { id, project, root, sessionId }: Workspace,
+  since: Date,
+): Promise<Activity> {
   const directories = await q.select().from(workspaces).where(eq(workspaces.kind, "directory"));
   const overlapping = directories.filter(({ source }) => isWithin(source, root) || isWithin(root, source));
-  const roots = new Map(overlapping.map(({ id, source }) => [id, source]));
+  const roots = new Map(project && id ? [[id, root]] : overlapping.map((row) => [row.id, row.source]));
   const isNeighbour = and(inArray(sessions.workspaceId, [...roots.keys()]), ne(sessions.id, sessionId));
   const neighbours = q.select({ id: sessions.id }).from(sessions).where(isNeighbour);
   const liveRuns = q.select({ id: runs.id }).from(runs).where(sql`${runs.status} in ('running', 'waiting')`);

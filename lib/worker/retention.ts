@@ -6,6 +6,7 @@ import { db, onlyRow } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { uploads } from "@/db/schema/files";
 import { calls, runs, sessions } from "@/db/schema/sessions";
+import { workspaces } from "@/db/schema/workspaces";
 import { transaction } from "@/db/transaction";
 import { homePath, sessionPath } from "@/lib/base/config";
 import { log } from "@/lib/base/log";
@@ -18,10 +19,15 @@ import { pruneFirings } from "@/lib/schedules/schedules";
 import { readSettings } from "@/lib/settings/settings";
 import { removeTree, removeUnusedUploads } from "@/lib/storage/remove";
 import { collectGarbage } from "@/lib/undo/garbage";
+import { cachePath } from "@/lib/workspaces/caches";
+import { removeProjectFiles } from "@/lib/workspaces/project-folder";
+import { findUsable } from "@/lib/workspaces/workspaces";
 
+const DAY_MS = 24 * 60 * 60 * 1000;
 /** Bytes are written before their row, so young ones with no row may be about to get one. */
-const GRACE_MS = 24 * 60 * 60 * 1000;
+const GRACE_MS = DAY_MS;
 const KEPT_PART = "artifacts";
+const CACHE_DAYS = 30;
 
 /** Frees the disk of what nothing refers to, and of the working files of sessions idle past `retention_days`. */
 export async function applyRetention(): Promise<void> {
@@ -31,9 +37,39 @@ export async function applyRetention(): Promise<void> {
   await removeOrphans("uploads", uploads);
   await removeOrphans("changes", calls);
   await removeOrphans("staging", calls);
+  await removeOrphans("projects", workspaces);
+  await finishDeletingProjects();
   const { retention_days: days } = await readSettings(db());
   if (days !== null) await clearIdleSessions(days);
+  await removeIdleCaches(Math.min(days ?? CACHE_DAYS, CACHE_DAYS));
   await collectGarbage();
+}
+
+/** After a crash, or a command that was still writing when its project was deleted. */
+async function finishDeletingProjects(): Promise<void> {
+  const present = new Set(await namesIn(homePath("projects")));
+  const isDeleted = and(eq(workspaces.kind, "project"), eq(workspaces.removed, true));
+  for (const { id } of await db().select({ id: workspaces.id }).from(workspaces).where(isDeleted)) {
+    if (present.has(id)) await removeProjectFiles(id);
+  }
+}
+
+/** Also those of a workspace that their person can no longer use. */
+async function removeIdleCaches(days: number): Promise<void> {
+  const idsIn = async (folder: string): Promise<string[]> =>
+    (await namesIn(folder)).filter((name) => idSchema.safeParse(name).success);
+  for (const userId of await idsIn(homePath("caches"))) {
+    for (const workspaceId of await idsIn(homePath("caches", userId))) {
+      const path = cachePath(userId, workspaceId);
+      const isUsable = await findUsable(db(), userId, workspaceId);
+      const stats = await lstat(path).catch(unlessAbsent);
+      if (!stats || (isUsable && stats.mtimeMs > Date.now() - days * DAY_MS)) continue;
+      // Moved first, so that a command that starts now finds no half of a package.
+      const aside = cachePath(userId, randomUUID());
+      await rename(path, aside).catch(unlessAbsent);
+      await removeTree(aside);
+    }
+  }
 }
 
 async function clearIdleSessions(days: number): Promise<void> {
@@ -44,7 +80,10 @@ async function clearIdleSessions(days: number): Promise<void> {
   }
 }
 
-async function removeOrphans(folder: string, table: typeof sessions | typeof uploads | typeof calls): Promise<void> {
+async function removeOrphans(
+  folder: string,
+  table: typeof sessions | typeof uploads | typeof calls | typeof workspaces,
+): Promise<void> {
   // Files older than this database belong to another, as when DATABASE_URL is set by mistake, so they are kept.
   const { founded } = onlyRow(
     await db()
@@ -80,6 +119,7 @@ async function clearSession(sessionId: string, days: number): Promise<void> {
     if (!stillIdle || parts.length === 0 || (await sessionsWithBackgroundCommands(tx)).includes(sessionId)) return;
     await mkdir(aside);
     for (const part of parts) await rename(sessionPath(sessionId, part), join(aside, part));
+    await tx.update(sessions).set({ setupDue: true }).where(eq(sessions.id, sessionId));
     const text = `This session's private files and stored outputs were removed after its ${days}-day retention period.`;
     appendEvent(tx, { sessionId, runId: null }, "notice", { level: "info", text });
   });

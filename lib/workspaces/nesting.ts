@@ -23,6 +23,14 @@ function defeats(outer: Offer, inner: Offer): string | null {
   return admitsOthers(outer, inner) ? `${through} people who are not its members could read it.` : null;
 }
 
+/** The same files may be offered twice on purpose, but an admin must know when that undoes a list of members. */
+export function widerWarning(offer: Offer, offered: Offer[]): string | undefined {
+  const narrower = offered.find((other) => other.source === offer.source && admitsOthers(offer, other));
+  if (!narrower) return undefined;
+  const whom = offer.members ? "other people too" : "everyone";
+  return `"${narrower.name}" keeps the same files for chosen people, and this workspace opens them to ${whom}.`;
+}
+
 /** Whether the first has a member whom the second does not admit. */
 export function admitsOthers({ members }: Offer, { members: admitted }: Offer): boolean {
   return admitted !== null && (members?.some((id) => !admitted.includes(id)) ?? true);

@@ -1,5 +1,4 @@
 import type { Queryable } from "@/db/client";
-import { workspaces } from "@/db/schema/workspaces";
 import type { Workspace } from "@/lib/files/workspace";
 import { pathDenier } from "@/lib/policy/paths";
 import type { PolicyContext } from "@/lib/policy/types";
@@ -7,7 +6,7 @@ import { findOuterGit, type OuterGit, outwardPointer } from "@/lib/sandbox/outer
 import type { MountedGit } from "@/lib/sandbox/outer-git-mounts";
 import { isWithin } from "@/lib/sandbox/paths";
 import { admitsOthers } from "./nesting";
-import { isOffered, type WorkspaceRow } from "./workspaces";
+import { teamWorkspaces, type WorkspaceRow } from "./workspaces";
 
 /** What commands get of a repository that lies outside their workspace. */
 export interface GitAccess {
@@ -34,13 +33,13 @@ const FIXED: Record<OuterGit["kind"], string> = {
 /** Null for a workspace whose `.git`, if it has one, is inside it. */
 export async function gitAccessOf(
   q: Queryable,
-  { id, kind, root }: Workspace,
+  { id, kind, project, root }: Workspace,
   policy: PolicyContext,
 ): Promise<GitAccess | null> {
-  if (kind !== "directory" || !policy.sandboxed || !outwardPointer(root)) return null;
+  if (kind !== "directory" || project || !policy.sandboxed || !outwardPointer(root)) return null;
   const git = findOuterGit(root);
   if (!git) return { git: null, limit: FOREIGN };
-  const offered = await q.select().from(workspaces).where(isOffered);
+  const offered = await teamWorkspaces(q);
   const self = offered.find((row) => row.id === id);
   const others = offered.filter((row) => row.source !== root && sharesRepository(row, git, root));
   if (!self || others.some((other) => admitsOthers(self, other))) return { git: null, limit: CLOSED };

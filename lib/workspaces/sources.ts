@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { homePath } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
@@ -25,13 +26,22 @@ export async function checkDirectory(given: string): Promise<string> {
   return real;
 }
 
+async function checkRepository(given: string): Promise<string> {
+  const real = await checkDirectory(given);
+  const has = (name: string): boolean => existsSync(join(real, name));
+  if (has(".git") || (has("HEAD") && has("objects"))) return real;
+  throw new PlainError(
+    `${given} is not the top folder of a git repository. To share it as it is, add it as a directory.`,
+  );
+}
+
 /** Splits off a login, which would otherwise be written into every clone and shown in every list. */
 export async function checkGitAddress(given: string): Promise<{ address: string; login: string | null }> {
-  if (given.startsWith("/")) return { address: await checkDirectory(given), login: null };
+  if (given.startsWith("/")) return { address: await checkRepository(given), login: null };
   if (SCP_STYLE.test(given)) return { address: given, login: null };
   const url = URL.canParse(given) ? new URL(given) : null;
   if (url?.protocol === "file:" && !url.host && !/%2f/i.test(given)) {
-    return { address: await checkDirectory(fileURLToPath(url)), login: null };
+    return { address: await checkRepository(fileURLToPath(url)), login: null };
   }
   if (!url || !GIT_SCHEMES.includes(url.protocol) || !/^[\w[]/.test(url.host)) {
     throw new PlainError("It must be an https://, ssh:// or git@host:path address, or the full path of a repository.");

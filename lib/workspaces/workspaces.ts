@@ -1,25 +1,29 @@
 import { mkdir } from "node:fs/promises";
-import { basename, join, relative, resolve } from "node:path";
-import { and, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { basename, resolve } from "node:path";
+import { and, eq, isNull, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { onlyRow, type Queryable } from "@/db/client";
+import { notify } from "@/db/notifications";
 import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { workspaces } from "@/db/schema/workspaces";
 import { type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
-import { homePath, sessionPath } from "@/lib/base/config";
 import { PlainError } from "@/lib/base/plain-error";
 import type { Workspace } from "@/lib/files/workspace";
 import { idSchema, type Person } from "@/lib/protocol/common";
-import { notFound } from "@/lib/protocol/errors";
-import { realPathOf } from "@/lib/sandbox/paths";
+import { AppError, notFound } from "@/lib/protocol/errors";
+import { realHomePath, realPathOf } from "@/lib/sandbox/paths";
 import { clonedCommit, cloneRepository } from "./clone";
 import { checkNesting } from "./nesting";
+import { makeProjectFolder, projectFolder } from "./project-folder";
 import { checkDirectory } from "./sources";
 
 export type WorkspaceRow = typeof workspaces.$inferSelect;
 
+export const WORKSPACE_LOST = "This session's workspace has been removed, or is no longer open to its owner.";
+
 export const isOffered = eq(workspaces.removed, false);
+const isTeams = and(isOffered, ne(workspaces.kind, "project"));
 
 /** The condition that a person, given by id or by another table's column, may use a workspace. Admins are no exception in a project. */
 export function usableBy(userId: string | SQLWrapper): SQL {
@@ -36,7 +40,7 @@ const readUsable = prebuilt((q) =>
     .where(and(eq(workspaces.id, sql.placeholder("id")), usableBy(sql.placeholder("userId")))),
 );
 
-async function findUsable(q: Queryable, userId: string, id: string): Promise<WorkspaceRow | undefined> {
+export async function findUsable(q: Queryable, userId: string, id: string): Promise<WorkspaceRow | undefined> {
   return (await readUsable(q, { id, userId }))[0];
 }
 
@@ -46,14 +50,7 @@ export async function checkWorkspaceAccess(q: Queryable, actor: Person, workspac
   return usable;
 }
 
-/** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
-function ownFolder(sessionId: string): string {
-  return join(realPathOf(homePath()) ?? homePath(), relative(homePath(), sessionPath(sessionId, "workspace")));
-}
-
-export function projectFolder(id: string): string {
-  return join(realPathOf(homePath()) ?? homePath(), "projects", id);
-}
+const ownFolder = (sessionId: string): string => realHomePath("sessions", sessionId, "workspace");
 
 export async function workspaceOf(
   q: Queryable,
@@ -61,12 +58,8 @@ export async function workspaceOf(
 ): Promise<Workspace> {
   if (!workspaceId) return { sessionId, id: null, kind: "private", root: ownFolder(sessionId), readOnly: false };
   const row = await findUsable(q, userId, workspaceId);
-  if (!row) {
-    throw new PlainError(
-      "This session's workspace has been removed, or is no longer open to its owner. Ask an admin, or start a new session.",
-    );
-  }
-  return placeFor(sessionId, row);
+  if (!row) throw new PlainError(`${WORKSPACE_LOST} Ask for it back, or start a new session.`);
+  return placeFor({ id: sessionId, userId }, row);
 }
 
 /** Whether or not its owner may still use it, for finishing and recording what was begun there. */
@@ -75,29 +68,24 @@ export async function placeOf(
   session: { id: string; userId: string; workspaceId: string | null },
 ): Promise<Workspace> {
   if (!session.workspaceId) return workspaceOf(q, session);
-  return placeFor(session.id, onlyRow(await q.select().from(workspaces).where(eq(workspaces.id, session.workspaceId))));
+  return placeFor(session, onlyRow(await q.select().from(workspaces).where(eq(workspaces.id, session.workspaceId))));
 }
 
-function placeFor(sessionId: string, row: WorkspaceRow): Workspace {
-  if (row.kind === "project") {
-    return {
-      sessionId,
-      id: row.id,
-      kind: "directory",
-      project: true,
-      root: projectFolder(row.id),
-      readOnly: row.readOnly,
-    };
-  }
-  const root = row.kind === "directory" ? row.source : ownFolder(sessionId);
-  const origin = row.kind === "git" ? { address: row.source, connectionId: row.connectionId } : undefined;
-  return { sessionId, id: row.id, kind: row.kind, root, readOnly: row.readOnly, origin };
+function placeFor({ id: sessionId, userId }: { id: string; userId: string }, row: WorkspaceRow): Workspace {
+  const { id, name, kind, source, readOnly, instructions } = row;
+  const isApproved = kind !== "project" || row.ownerId === userId;
+  const setup = row.setup ? { command: row.setup, workspaceName: name, isApproved } : undefined;
+  const place = { sessionId, id, readOnly, instructions, setup };
+  if (kind === "project") return { ...place, kind: "directory", project: true, root: projectFolder(id) };
+  if (kind === "directory") return { ...place, kind, root: source };
+  return { ...place, kind, root: ownFolder(sessionId), origin: { address: source, connectionId: row.connectionId } };
 }
 
-/** Makes the private folder or the clone, unless it is there already. */
+/** Makes the private folder, the project's or the clone, unless it is there already. */
 export async function prepareWorkspace(workspace: Workspace, signal: AbortSignal): Promise<void> {
   const { id, kind, root } = workspace;
   if (!id) await mkdir(root, { recursive: true, mode: 0o700 });
+  else if (workspace.project) await makeProjectFolder(id);
   else if (kind === "git" && !(await clonedCommit(workspace))) await cloneRepository(id, workspace, signal);
   else if (realPathOf(root) !== root)
     throw new PlainError("The workspace's directory is no longer on the server. Ask an admin.");
@@ -105,26 +93,75 @@ export async function prepareWorkspace(workspace: Workspace, signal: AbortSignal
 
 /** Every offered workspace's source, for a command to know its own origin and what else to hide. */
 export const workspaceSources: (q: Queryable) => Promise<Pick<WorkspaceRow, "id" | "source">[]> = prebuilt((q) =>
-  q.select({ id: workspaces.id, source: workspaces.source }).from(workspaces).where(isOffered),
+  q.select({ id: workspaces.id, source: workspaces.source }).from(workspaces).where(isTeams),
 );
+
+/** What admins offer, as against projects. */
+export function teamWorkspaces(q: Queryable): Promise<WorkspaceRow[]> {
+  return q.select().from(workspaces).where(isTeams);
+}
+
+/** One at a time, since each workspace is checked against the others. Open pages read theirs again after the commit. */
+export async function beginWorkspaceChange(tx: Tx): Promise<void> {
+  notify(tx, "sharing");
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint.workspaces'))`);
+}
 
 /** Call it after adding or changing a workspace, before the commit. */
 export async function checkAgainstOthers(tx: Tx, row: WorkspaceRow): Promise<void> {
-  checkNesting(row, await tx.select().from(workspaces).where(isOffered));
+  if (row.kind !== "project") checkNesting(row, await teamWorkspaces(tx));
+}
+
+/**
+ * The wanted name, numbered if it is taken: among the team's workspaces, or among one person's projects, so that it
+ * gives away no private name.
+ */
+async function freeName(tx: Tx, { id, name, ownerId }: Named): Promise<string> {
+  const isRival = ownerId ? eq(workspaces.ownerId, ownerId) : isNull(workspaces.ownerId);
+  const rivals = await tx
+    .select({ name: workspaces.name })
+    .from(workspaces)
+    .where(and(isOffered, isRival, id ? ne(workspaces.id, id) : undefined));
+  const compared = (text: string): string => text.normalize().toLowerCase();
+  const taken = new Set(rivals.map((rival) => compared(rival.name)));
+  let free = name;
+  for (let number = 2; taken.has(compared(free)); number++) free = `${name.slice(0, 90)} ${number}`;
+  return free;
+}
+
+type Named = Pick<typeof workspaces.$inferInsert, "id" | "name" | "ownerId">;
+
+export async function nameFor(tx: Tx, wanted: Named, strict = false): Promise<string> {
+  const name = await freeName(tx, wanted);
+  if (!strict || name === wanted.name) return name;
+  const holder = wanted.ownerId ? "You have a project" : "There is a workspace";
+  throw new AppError("conflict", `${holder} named "${wanted.name}" already. Choose another name.`);
 }
 
 export async function insertWorkspace(
   tx: Tx,
   actor: Person | null,
   values: typeof workspaces.$inferInsert,
+  strict?: boolean,
 ): Promise<WorkspaceRow> {
-  const row = onlyRow(await tx.insert(workspaces).values(values).returning());
+  await beginWorkspaceChange(tx);
+  const named = { ...values, name: await nameFor(tx, values, strict) };
+  const row = onlyRow(await tx.insert(workspaces).values(named).returning());
   await checkAgainstOthers(tx, row);
-  const { id, name, kind, source, members, readOnly, connectionId } = row;
+  const { id, name, kind, source, members, readOnly, connectionId, setup } = row;
   audit(tx, {
     actor,
     action: "workspace.created",
-    details: { id, name, kind, source, members, read_only: readOnly, connection_id: connectionId ?? undefined },
+    details: {
+      id,
+      name,
+      kind,
+      source,
+      members,
+      read_only: readOnly,
+      connection_id: connectionId ?? undefined,
+      setup: setup ?? undefined,
+    },
   });
   return row;
 }
@@ -133,6 +170,7 @@ export async function insertWorkspace(
 export async function offerDirectory(path: string): Promise<void> {
   const source = await checkDirectory(resolve(path));
   await transaction(async (tx) => {
+    await beginWorkspaceChange(tx);
     const offered = await tx.$count(
       workspaces,
       and(isOffered, eq(workspaces.kind, "directory"), eq(workspaces.source, source)),

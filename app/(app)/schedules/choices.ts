@@ -1,8 +1,8 @@
 import type { RefusedModes } from "@/app/(app)/composer/modes";
 import type { Actor, Mode } from "@/lib/protocol/common";
 import { listModels } from "@/lib/services/admin/models";
-import { listWorkspaces } from "@/lib/services/admin/workspaces";
 import { serverInfo } from "@/lib/services/server-info";
+import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 
 /** What a person's schedule can run with. */
 export interface Choices {

@@ -1,7 +1,9 @@
 import { route } from "@/app/v1/route-definition";
 import { pageQuery } from "@/lib/protocol/common";
 import {
+  accountChangesBody,
   accountSchema,
+  colleaguesSchema,
   invitationPageSchema,
   issuedInvitationSchema,
   issuedTokenSchema,
@@ -16,13 +18,19 @@ import {
   userSchema,
   usersQuery,
 } from "@/lib/protocol/users";
-import { changePassword, getAccount, markNoticesSeen, signOut } from "@/lib/services/accounts/account";
+import { changePassword, getAccount, markNoticesSeen, signOut, updateAccount } from "@/lib/services/accounts/account";
+import { listColleagues } from "@/lib/services/accounts/colleagues";
 import { invite, listInvitations, withdrawInvitation } from "@/lib/services/accounts/invitations";
 import { createToken, listTokens, revokeToken } from "@/lib/services/accounts/tokens";
 import { createUser, listUsers, updateUser } from "@/lib/services/accounts/users";
 
 export const userRoutes = [
   route("GET /v1/me", { summary: "Read your own account", response: accountSchema }, ({ actor }) => getAccount(actor)),
+  route(
+    "PATCH /v1/me",
+    { summary: "Set your personal instructions", body: accountChangesBody, response: accountSchema },
+    ({ actor, body }) => updateAccount(actor, body),
+  ),
   route(
     "POST /v1/me/password",
     { summary: "Change your password, signing out your other browsers", body: passwordChangeBody, status: 204 },
@@ -37,6 +45,11 @@ export const userRoutes = [
     signOut(actor, request.headers),
   ),
 
+  route(
+    "GET /v1/people",
+    { summary: "List those you can share a project with", query: pageQuery, response: colleaguesSchema },
+    ({ actor, query }) => listColleagues(actor, query),
+  ),
   route("GET /v1/users", { summary: "List users", query: usersQuery, response: userPageSchema }, ({ actor, query }) =>
     listUsers(actor, query),
   ),

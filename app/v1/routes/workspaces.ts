@@ -1,14 +1,35 @@
 import { route } from "@/app/v1/route-definition";
 import { pageQuery } from "@/lib/protocol/common";
-import { patchSummarySchema, secretsQuery } from "@/lib/protocol/files";
+import {
+  folderListingSchema,
+  folderQuery,
+  patchSummarySchema,
+  pathQuery,
+  projectFileQuery,
+  projectUploadQuery,
+  projectUploadSchema,
+  secretsQuery,
+} from "@/lib/protocol/files";
 import {
   newWorkspaceSchema,
   workspaceChangesSchema,
   workspaceListSchema,
   workspaceSchema,
 } from "@/lib/protocol/workspaces";
-import { createWorkspace, listWorkspaces, removeWorkspace, updateWorkspace } from "@/lib/services/admin/workspaces";
 import { sessionPatch } from "@/lib/services/files/patch";
+import {
+  deleteProjectFile,
+  downloadProjectFile,
+  listProjectFolder,
+  uploadProjectFile,
+} from "@/lib/services/workspaces/project-files";
+import {
+  createWorkspace,
+  getWorkspace,
+  listWorkspaces,
+  removeWorkspace,
+  updateWorkspace,
+} from "@/lib/services/workspaces/workspaces";
 
 const PATCH_TYPE = "text/x-diff";
 
@@ -21,7 +42,7 @@ export const workspaceRoutes = [
   route(
     "POST /v1/workspaces",
     {
-      summary: "Offer a server directory or a git repository",
+      summary: "Make a project or, as an admin, offer a server directory or a git repository",
       body: newWorkspaceSchema,
       response: workspaceSchema,
       status: 201,
@@ -29,12 +50,45 @@ export const workspaceRoutes = [
     ({ actor, body }) => createWorkspace(actor, body),
   ),
   route(
+    "GET /v1/workspaces/:id",
+    { summary: "Read a workspace that you may use", response: workspaceSchema },
+    ({ actor, params }) => getWorkspace(actor, params.id),
+  ),
+  route(
     "PATCH /v1/workspaces/:id",
     { summary: "Change a workspace or its secrets", body: workspaceChangesSchema, response: workspaceSchema },
     ({ actor, params, body }) => updateWorkspace(actor, params.id, body),
   ),
-  route("DELETE /v1/workspaces/:id", { summary: "Stop offering a workspace", status: 204 }, ({ actor, params }) =>
-    removeWorkspace(actor, params.id),
+  route(
+    "DELETE /v1/workspaces/:id",
+    { summary: "Stop offering a workspace, or delete a project", status: 204 },
+    ({ actor, params }) => removeWorkspace(actor, params.id),
+  ),
+  route(
+    "GET /v1/workspaces/:id/files",
+    { summary: "List a folder of a project", query: folderQuery, response: folderListingSchema },
+    ({ actor, params, query }) => listProjectFolder(actor, params.id, query.path),
+  ),
+  route(
+    "GET /v1/workspaces/:id/files/content",
+    { summary: "Download a project's file", query: projectFileQuery, produces: "application/octet-stream" },
+    ({ actor, params, query, request }) => downloadProjectFile(actor, params.id, query, request),
+  ),
+  route(
+    "POST /v1/workspaces/:id/files",
+    {
+      summary: "Upload a file, in the field `file`, to a folder of a project",
+      query: projectUploadQuery,
+      consumes: "multipart/form-data",
+      response: projectUploadSchema,
+      status: 201,
+    },
+    ({ actor, params, query, request }) => uploadProjectFile(actor, params.id, query, request),
+  ),
+  route(
+    "DELETE /v1/workspaces/:id/files",
+    { summary: "Delete a project's file or folder", query: pathQuery, status: 204 },
+    ({ actor, params, query }) => deleteProjectFile(actor, params.id, query.path),
   ),
   route(
     "GET /v1/sessions/:id/patch",

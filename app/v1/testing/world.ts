@@ -112,6 +112,11 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     await run.end();
     return { sessions: run.sessionId, jobs: run.all("job.started")[0].job_id };
   };
+  const project = async () => {
+    const { id } = await member.post("/v1/workspaces", { name: unique(), project: true });
+    await member.post(`/v1/workspaces/${id}/files`, uploadOf("a.txt"));
+    return { workspaces: id };
+  };
   const trigger = async () => {
     const { url } = await member.post(`/v1/schedules/${await create(member, "/v1/schedules")}/trigger`);
     return { triggers: url.split("/").at(-1) };
@@ -135,6 +140,7 @@ export async function makeWorld(app, { shared } = { shared: false }) {
   const made = new Map();
   const makerFor = ({ method, path }) => {
     if (path.endsWith("/pull-request")) return fullTurn;
+    if (path.startsWith("/v1/workspaces/:id/files")) return project;
     if (path.includes("/:approval/")) return heldRun;
     const make = [...path.matchAll(/(\w+)\/:/g)].map(([, kind]) => makers[kind]).findLast(Boolean);
     // Reading uses nothing up, so one costly session with everything in it serves all of it.

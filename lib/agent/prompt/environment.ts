@@ -18,6 +18,8 @@ const KINDS: Record<Workspace["kind"], string> = {
   git: "this session's own clone",
 };
 
+const PROJECT = "a project's folder, which holds the files of earlier sessions and keeps yours for later ones";
+
 /** What the model would otherwise spend steps and approvals to find out. */
 export async function describeEnvironment({ owner, workspace, settings, policy }: RunState): Promise<string> {
   const [inventory, repository, gitAccess, secrets] = await Promise.all([
@@ -30,7 +32,7 @@ export async function describeEnvironment({ owner, workspace, settings, policy }
   const lines = [
     `Today: ${today(policy.now)}`,
     `The person: ${JSON.stringify(owner.name)}`,
-    `Workspace: ${place}, ${KINDS[workspace.kind]}.${workspace.readOnly ? " It is read-only." : ""} ${repository}`,
+    `Workspace: ${place}, ${workspace.project ? PROJECT : KINDS[workspace.kind]}.${workspace.readOnly ? " It is read-only." : ""} ${repository}`,
     gitAccess?.limit,
     inventory && `System: ${inventory.system}${policy.sandboxed ? ", in a sandbox with no sudo or apt" : ""}`,
     inventory && `Programs: ${haveAndLack(inventory.programs, COMMON_PROGRAMS)}`,

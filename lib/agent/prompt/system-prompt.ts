@@ -55,7 +55,9 @@ export async function lastingPrompt(state: RunState, skills: Skill[]): Promise<s
     ["Connections", describeConnections(connections, policy.sandboxed)],
     ["Skills", describeSkills(skills)],
     ["Instructions from the team", settings.team_instructions],
-    ["Instructions from the workspace's AGENTS.md", agentsFile],
+    ["Instructions from this person", state.ownInstructions],
+    [`Instructions for this ${workspace.project ? "project" : "workspace"}`, workspace.instructions ?? null],
+    [`Instructions from the workspace's ${agentsFile.name}`, agentsFile.text],
     ["Instructions for this session", session.instructions],
   ];
   return [BASICS, ...sections.flatMap(([title, text]) => (text?.trim() ? `# ${title}\n${text.trim()}` : []))].join(

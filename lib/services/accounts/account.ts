@@ -1,19 +1,21 @@
 import { hashPassword, verifyPassword } from "better-auth/crypto";
 import { and, desc, eq } from "drizzle-orm";
 import { db } from "@/db/client";
-import { accountNotices } from "@/db/schema/accounts";
+import { accountNotices, users } from "@/db/schema/accounts";
 import { transaction } from "@/db/transaction";
 import { countAttempt } from "@/lib/accounts/login-attempts";
 import { endLogin, loginTokenOf } from "@/lib/accounts/logins";
 import { passwordHashOf, storePassword } from "@/lib/accounts/passwords";
+import { userById } from "@/lib/accounts/users";
 import { audit } from "@/lib/audit/audit";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
-import type { Account, PasswordChangeBody } from "@/lib/protocol/users";
+import type { Account, AccountChanges, PasswordChangeBody } from "@/lib/protocol/users";
 import { bearerTokenOf } from "./authenticate";
 
 export async function getAccount(actor: Actor): Promise<Account> {
-  const [hash, notices] = await Promise.all([
+  const [{ instructions }, hash, notices] = await Promise.all([
+    userById(db(), actor.id),
     passwordHashOf(db(), actor.id),
     db()
       .select()
@@ -27,8 +29,23 @@ export async function getAccount(actor: Actor): Promise<Account> {
     email: actor.email,
     role: actor.role,
     has_password: hash !== null,
+    instructions,
     notices: notices.map(({ id, text, seen, createdAt }) => ({ id, text, seen, created_at: createdAt.toISOString() })),
   };
+}
+
+export async function updateAccount(actor: Actor, { instructions }: AccountChanges): Promise<Account> {
+  if (instructions !== undefined) {
+    await transaction(async (tx) => {
+      await tx
+        .update(users)
+        .set({ instructions: instructions?.trim() || null })
+        .where(eq(users.id, actor.id));
+      // Admins read the log, and the text is the person's own.
+      audit(tx, { actor, action: "user.instructions_changed" });
+    });
+  }
+  return getAccount(actor);
 }
 
 export async function unseenNotices(actor: Actor): Promise<string[]> {

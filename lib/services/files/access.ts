@@ -1,12 +1,15 @@
 import { db } from "@/db/client";
 import type { Location } from "@/lib/files/confine";
 import { denialOf, reasonToWithhold } from "@/lib/files/denied";
+import { SANDBOX_ROOT, type Workspace } from "@/lib/files/workspace";
 import { type SessionContext, sessionContextOf } from "@/lib/gate/session-context";
 import type { PolicyContext } from "@/lib/policy/types";
+import { unboundContext } from "@/lib/policy/unbound-context";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError, type ErrorCode } from "@/lib/protocol/errors";
+import { rulesInForce } from "@/lib/rules/rules";
 import type { SessionRow } from "@/lib/runs/sessions";
-import { checkWorkspaceAccess } from "@/lib/workspaces/workspaces";
+import { findUsable, WORKSPACE_LOST } from "@/lib/workspaces/workspaces";
 
 /** For `catch`: lib/files speaks to the model in PlainErrors, and a route gives the same words a status. */
 export function refuseAs(code: ErrorCode): (error: unknown) => never {
@@ -17,8 +20,20 @@ export function refuseAs(code: ErrorCode): (error: unknown) => never {
 
 /** Sharing a session does not open its workspace to people who are not among that workspace's members. */
 export async function openWorkspaceFor(actor: Actor, session: SessionRow): Promise<SessionContext> {
-  if (session.workspaceId) await checkWorkspaceAccess(db(), actor, session.workspaceId);
+  if (session.workspaceId && !(await findUsable(db(), actor.id, session.workspaceId))) {
+    const isOwner = actor.id === session.userId;
+    throw new AppError("not_found", isOwner ? WORKSPACE_LOST : "This session's workspace is not open to you.");
+  }
   return sessionContextOf(db(), session).catch(refuseAs("forbidden"));
+}
+
+/** The rules on a workspace's paths, for a person who reaches them outside any run. */
+export async function pathRulesFor(
+  userId: string,
+  sessionId: string | null,
+  { root }: Workspace,
+): Promise<PolicyContext> {
+  return unboundContext(await rulesInForce(db(), { userId, sessionId }), { workspaceRoots: [SANDBOX_ROOT, root] });
 }
 
 export function requireReadable(policy: PolicyContext, location: Location, isFolder = false): void {

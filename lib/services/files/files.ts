@@ -1,14 +1,17 @@
+import type { FileHandle } from "node:fs/promises";
 import { posix } from "node:path";
 import { db } from "@/db/client";
 import { type Location, locate, relativePath } from "@/lib/files/confine";
 import { listFolder } from "@/lib/files/folders";
 import type { Workspace } from "@/lib/files/workspace";
 import { openFile, statEntry } from "@/lib/files/workspace-files";
+import type { SessionContext } from "@/lib/gate/session-context";
 import { pathDenier } from "@/lib/policy/paths";
 import type { Actor } from "@/lib/protocol/common";
 import { notFound } from "@/lib/protocol/errors";
 import type { DownloadQuery, FileByPathQuery, FolderListing } from "@/lib/protocol/files";
 import { visibleSession } from "@/lib/services/sessions/access";
+import type { Download } from "@/lib/storage/download";
 import { contentTypeOf } from "@/lib/storage/names";
 import { openWorkspaceFor, refuseAs, requireReadable } from "./access";
 import { downloadArtifact, downloadArtifactByPath } from "./artifacts";
@@ -42,23 +45,31 @@ async function downloadFromWorkspace(
   request: Request,
 ): Promise<Response> {
   const session = await visibleSession(db(), actor, sessionId);
-  const { workspace, policy } = await openWorkspaceFor(actor, session);
+  const opened = await openForDownload(await openWorkspaceFor(actor, session), path);
+  return responseWithoutSecrets(actor, session, request, { ...opened, ...query });
+}
+
+/** A workspace, with the rules by which it is seen. */
+export type Place = Pick<SessionContext, "workspace" | "policy">;
+
+export async function openForDownload(
+  { workspace, policy }: Place,
+  path: string,
+): Promise<Download & { file: FileHandle }> {
   const location = await locate(workspace, path).catch(refuseAs("validation"));
   requireReadable(policy, location);
   if (!(await exists(workspace, location))) throw notFound("file");
   const { file } = await openFile(workspace, location.real).catch(refuseAs("validation"));
   const filename = posix.basename(location.written);
-  return responseWithoutSecrets(actor, session, request, {
-    file,
-    filename,
-    contentType: contentTypeOf(filename),
-    ...query,
-  });
+  return { file, filename, contentType: contentTypeOf(filename) };
+}
+
+export async function listWorkspaceFolder(actor: Actor, sessionId: string, path: string): Promise<FolderListing> {
+  return listFolderIn(await openWorkspaceFor(actor, await visibleSession(db(), actor, sessionId)), path);
 }
 
 /** What `read` deny rules cover is not listed. */
-export async function listWorkspaceFolder(actor: Actor, sessionId: string, path: string): Promise<FolderListing> {
-  const { workspace, policy } = await openWorkspaceFor(actor, await visibleSession(db(), actor, sessionId));
+export async function listFolderIn({ workspace, policy }: Place, path: string): Promise<FolderListing> {
   const location = await locate(workspace, path).catch(refuseAs("validation"));
   requireReadable(policy, location, true);
   if (!(await exists(workspace, location))) {

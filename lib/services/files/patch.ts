@@ -2,23 +2,27 @@ import { eq } from "drizzle-orm";
 import { db } from "@/db/client";
 import { attachments } from "@/db/schema/files";
 import { PlainError } from "@/lib/base/plain-error";
-import { sessionContextOf } from "@/lib/gate/session-context";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import { visibleSession } from "@/lib/services/sessions/access";
 import { clonedCommit } from "@/lib/workspaces/clone";
 import { makePatch, type Patch } from "@/lib/workspaces/patch";
 import { readableSecretsOf } from "@/lib/workspaces/secrets";
-import { checkWorkspaceAccess } from "@/lib/workspaces/workspaces";
+import { placeOf } from "@/lib/workspaces/workspaces";
+import { openWorkspaceFor, pathRulesFor } from "./access";
 import { requireMayHaveSecrets } from "./secrets";
 
-/** The changes in a session's clone. Sharing a session does not share a repository that is closed to the reader. */
+/**
+ * The changes in a session's clone. They stay its owner's after the workspace is lost, but sharing a session does not
+ * share a repository that is closed to the reader.
+ */
 export async function sessionPatch(actor: Actor, sessionId: string, withSecrets: boolean): Promise<Patch> {
   const session = await visibleSession(db(), actor, sessionId);
-  if (session.workspaceId) await checkWorkspaceAccess(db(), actor, session.workspaceId);
+  if (actor.id !== session.userId) await openWorkspaceFor(actor, session);
   if (withSecrets) await requireMayHaveSecrets(actor, session);
   try {
-    const { workspace, policy } = await sessionContextOf(db(), session);
+    const workspace = await placeOf(db(), session);
+    const policy = await pathRulesFor(session.userId, session.id, workspace);
     if (workspace.kind !== "git") throw new PlainError("Only a session in a git workspace has a patch.");
     const base = await clonedCommit(workspace);
     if (!base) return { summary: { files: [], left_out: [], secrets: [] }, bytes: Buffer.alloc(0) };

@@ -79,11 +79,18 @@ export function createSession(actor: Actor, wanted: NewSession): Promise<Session
 
 export async function listSessions(
   actor: Actor,
-  { q, shared, order, limit, cursor }: SessionsQuery,
+  { q, shared, workspace_id, order, limit, cursor }: SessionsQuery,
 ): Promise<{ sessions: Session[]; next_cursor: string | null }> {
   const key = order === "activity" ? "updatedAt" : "createdAt";
   const whose = shared ? and(sql`${sessions.shared}`, ne(sessions.userId, actor.id)) : eq(sessions.userId, actor.id);
-  const found = await selectSessions(and(whose, olderThan(cursor, sessions[key], sessions.id), mentions(q ?? "")))
+  const found = await selectSessions(
+    and(
+      whose,
+      workspace_id ? eq(sessions.workspaceId, workspace_id) : undefined,
+      olderThan(cursor, sessions[key], sessions.id),
+      mentions(q ?? ""),
+    ),
+  )
     .orderBy(desc(sessions[key]), desc(sessions.id))
     .limit(limit + 1);
   const { rows, next_cursor } = pageOf(

@@ -11,6 +11,7 @@ import { beginRun } from "@/lib/runs/begin";
 import type { MessageRow } from "@/lib/runs/messages";
 import { liveRunOf, type RunRow } from "@/lib/runs/runs";
 import { type SessionRow, updateSession } from "@/lib/runs/sessions";
+import { losesSetup } from "@/lib/runs/setup";
 import { restoreRunFiles } from "@/lib/services/files/changes";
 import { requireDiskSpace } from "@/lib/storage/disk";
 import { findRun, lockOwnSession, ownSession } from "./access";
@@ -56,8 +57,9 @@ async function takeBackLastTurn<T>(
       .from(messages)
       .where(and(ofTurn, isNull(messages.taskId)))
       .orderBy(asc(messages.position));
+    const setupDue = session.setupDue || (await losesSetup(tx, runId, body.restore_files));
     await tx.delete(messages).where(ofTurn);
-    await updateSession(tx, session, { contextTokens: 0, lastPrompt: null, grantedHosts: [] });
+    await updateSession(tx, session, { contextTokens: 0, lastPrompt: null, grantedHosts: [], setupDue });
     appendEvent(tx, { sessionId, runId: null }, "turn.removed", { removed_run_id: runId });
     return then(tx, session, runId, removed);
   });

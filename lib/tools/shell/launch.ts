@@ -20,6 +20,7 @@ import { whenFillingDisk } from "@/lib/storage/disk";
 import { openOutput } from "@/lib/storage/outputs";
 import { CommandGateway } from "@/lib/tools/outgoing/gateway";
 import type { ToolContext } from "@/lib/tools/tool";
+import { openCache } from "@/lib/workspaces/caches";
 import { gitLoginSettings } from "@/lib/workspaces/clone";
 import { gitAccessOf } from "@/lib/workspaces/outer-git";
 import { secretNamesOf, secretsOf, secretsToMask } from "@/lib/workspaces/secrets";
@@ -84,6 +85,9 @@ export async function prepareLaunch(
       makeSessionFolders(context).catch(explainFullDisk),
     ]),
   );
+  const cache =
+    workspace.id &&
+    (await openCache({ ...context, workspaceId: workspace.id }, policy.sandboxed).catch(explainFullDisk));
   const secretNames = named.map(({ name }) => name);
   const used = connectionsUsed(use ?? [], context.connections, secretNames);
   const variables = Object.assign({}, given, ...used.map((one) => openSecrets(one).variables));
@@ -98,6 +102,7 @@ export async function prepareLaunch(
     policy,
     guard: verdict.readOnly ? null : guard,
     shown: [
+      ...(cache ? [{ ...cache, writable: !verdict.readOnly }] : []),
       { path: sessionPath(context.sessionId, "skills"), mountedAt: SESSION_FOLDERS.skills, variable: "SKILLS_DIR" },
     ],
     addedFolders: settings.sandbox_read_only_paths,

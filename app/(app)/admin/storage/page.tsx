@@ -59,7 +59,7 @@ export default async function StoragePage(): Promise<ReactNode> {
       </div>
       <Holders
         title="By person"
-        description="Their sessions' files and their uploads."
+        description="Their sessions' files, uploads, projects and package caches."
         header="Person"
         rows={storage.people}
       />

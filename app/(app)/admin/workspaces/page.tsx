@@ -8,7 +8,7 @@ import { EmptyState, Page } from "@/app/ui/sections";
 import { type Column, Table } from "@/app/ui/table";
 import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import { listConnections } from "@/lib/services/admin/connections";
-import { listWorkspaces } from "@/lib/services/admin/workspaces";
+import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { AddWorkspace } from "./add-workspace";
 import { WorkspaceActions } from "./workspace-actions";
 
@@ -43,11 +43,12 @@ const COLUMNS: Column<WorkspaceInfo>[] = [
 
 export default async function WorkspacesPage(): Promise<ReactNode> {
   const actor = await currentAdmin();
-  const [{ workspaces }, people, all] = await Promise.all([
+  const [usable, people, all] = await Promise.all([
     listWorkspaces(actor, ALL),
     candidatesFor(actor),
     listConnections(actor, ALL),
   ]);
+  const workspaces = usable.workspaces.filter(({ project }) => !project);
   const connections = all.connections.filter(({ kind }) => kind === "http");
   const actions: Column<WorkspaceInfo> = {
     header: "Actions",

@@ -5,10 +5,10 @@ import { currentActor } from "@/app/current-actor";
 import { idSchema } from "@/lib/protocol/common";
 import { isAppError } from "@/lib/protocol/errors";
 import { listModels } from "@/lib/services/admin/models";
-import { listWorkspaces } from "@/lib/services/admin/workspaces";
 import { serverInfo } from "@/lib/services/server-info";
 import { getSession } from "@/lib/services/sessions/sessions";
 import { latestTranscript } from "@/lib/services/sessions/transcripts";
+import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { Chat } from "./chat";
 
 // The chat renders the title itself, because a session is named while its page is open.

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { eq } from "drizzle-orm";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { db } from "@/db/client";
 import { workspaceSecrets, workspaces } from "@/db/schema/workspaces";
@@ -54,6 +55,7 @@ describe("offering a workspace", () => {
       [{ path: "/" }, "whole server"],
       [{ path: "/a\0b" }, "NUL"],
       [{ git_url: "--upload-pack=true" }, "git_url: It must be"],
+      [{ git_url: folder }, "not the top folder of a git repository"],
       [{ git_url: "ext::true" }, "git_url: It must be"],
       [{ path: folder, members: [randomUUID()] }, "there is no user"],
       [{ path: folder, secrets: { PATH: "long enough" } }, "sets this variable itself"],
@@ -66,9 +68,30 @@ describe("offering a workspace", () => {
     }
   });
 
+  test("numbers or refuses a name that is taken, and leaves stored twins be", async () => {
+    const first = await add({ name: "Ledger", path: scratchFolder() });
+    const again = { name: "ledger", path: scratchFolder() };
+    expect((await app.admin.call("POST", "/v1/workspaces", { ...again, strict: true })).status).toBe(409);
+    const second = await add(again);
+    expect(second.name).toBe("ledger 2");
+    const rename = () => app.admin.call("PATCH", `/v1/workspaces/${second.id}`, { name: first.name, strict: true });
+    expect((await rename()).status).toBe(409);
+    await db().update(workspaces).set({ name: first.name }).where(eq(workspaces.id, second.id));
+    expect(await rename()).toMatchObject({ status: 200, body: { name: "Ledger" } });
+  });
+
+  test("warns when it opens a restricted directory to more people", async () => {
+    const path = scratchFolder();
+    await add({ name: "Payroll", path, members: [] });
+    const warning = '"Payroll" keeps the same files for chosen people, and this workspace opens them to everyone.';
+    const refused = await app.admin.call("POST", "/v1/workspaces", { name: "All", path: `${path}/`, strict: true });
+    expect(refused).toMatchObject({ status: 409, body: { error: { message: warning } } });
+    expect(await add({ name: "All", path })).toMatchObject({ name: "All", warning });
+  });
+
   test("is refused where one workspace would defeat another that lies in it", async () => {
     const path = scratchFolder();
-    writeFiles(path, { "payroll/june.txt": "" });
+    writeFiles(path, { "payroll/june.txt": "", "payroll/.git/HEAD": "" });
     const refusal = async (method, url, body) => (await app.admin.call(method, url, body)).body.error?.message;
     const offer = (fields) => refusal("POST", "/v1/workspaces", { name: "Inner", ...fields });
     const outer = await add({ path, members: [app.member.id] });
@@ -194,8 +217,23 @@ describe("a repository", () => {
     expect((await run("cat a.txt", workspace)).output).toBe("original\n[Exit code 0]");
   });
 
+  test.each([
+    ["PATCH", { members: [] }],
+    ["DELETE", undefined],
+  ])("once lost (%s) still gives the owner the work in their clone", async (method, body) => {
+    const workspace = await add({ git_url: makeRepository({ "a.txt": "original\n" }).path });
+    const url = `/v1/sessions/${(await run("echo mine > a.txt", workspace)).sessionId}`;
+    await app.member.patch(url, { shared: true });
+    await app.admin.call(method, `/v1/workspaces/${workspace.id}`, body);
+    expect(await app.member.get(`${url}/patch`)).toContain("+mine");
+    expect((await (await app.person("member")).call("GET", `${url}/patch`)).status).toBe(404);
+    expect((await app.member.call("GET", `${url}/files`)).body.error.message).toContain("has been removed");
+  });
+
   test("that cannot be cloned fails the run with git's reason", async () => {
-    const workspace = await add({ git_url: scratchFolder() });
+    const { path } = makeRepository({});
+    const workspace = await add({ git_url: path });
+    renameSync(join(path, ".git"), join(path, "moved"));
     const failed = await app.member.ask("Hello", { session: { workspace_id: workspace.id } });
     expect((await failed.end()).data.error).toMatch(/could not be cloned.*fatal: /s);
   });
