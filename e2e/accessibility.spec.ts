@@ -22,6 +22,7 @@ const PAGES = [
   "/rules",
   "/schedules",
   "/skills",
+  "/memory",
   "/account",
   "/admin",
   ...ADMIN_PAGES.map((name) => `/admin/${name}`),

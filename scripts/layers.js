@@ -12,7 +12,7 @@ const LAYERS = [
   ["lib/tools"],
   ["lib/gate"],
   ["lib/runs", "lib/schedules"],
-  ["lib/accounts", "lib/rules", "lib/providers", "lib/workspaces", "lib/mcp", "lib/undo", "lib/skills"],
+  ["lib/accounts", "lib/rules", "lib/providers", "lib/workspaces", "lib/mcp", "lib/undo", "lib/skills", "lib/memory"],
   ["lib/connections"],
   ["lib/changes"],
   ["lib/storage", "lib/settings"],

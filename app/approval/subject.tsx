@@ -25,6 +25,10 @@ export function Subject({ runId, request }: { runId: string; request: ApprovalRe
   if (diff) return <DiffView diff={diff} path={command} />;
   if (isOutgoing(request)) return <Outgoing call={request} />;
   if (tool === "sql") return <Statement request={request} />;
+  if (tool === "remember") {
+    const title = request.arguments.scope === "project" ? "For everyone in this project" : "For this person alone";
+    return <CodeBlock code={command} title={title} reveal className={PROMINENT} />;
+  }
   if (tool === "shell") {
     // Picking out the whole command would pick out nothing.
     const marks = highlights.filter(({ start, end }) => end - start < command.trim().length);

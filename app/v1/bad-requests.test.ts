@@ -66,7 +66,7 @@ test("no generated bad request gets a 500, and every refusal has the one shape",
   const { exampleOf } = await makeWorld(app);
   const faults = [];
   for (const route of ROUTES.filter(({ method }) => method !== "DELETE")) {
-    const caller = /\/(sessions|runs|files|rules|skills)/.test(route.path) ? app.member : app.admin;
+    const caller = /\/(sessions|runs|files|rules|skills|memory)/.test(route.path) ? app.member : app.admin;
     for (const { path, body } of badRequests(route, await exampleOf(route))) {
       const response = await caller.raw(route.method, path, body);
       const error = response.ok ? await response.body?.cancel() : errorSchema.parse((await response.json()).error);

@@ -8,6 +8,7 @@ import { exportRoutes } from "./routes/export";
 import { fileRoutes } from "./routes/files";
 import { jobRoutes } from "./routes/jobs";
 import { mcpRoutes } from "./routes/mcp";
+import { memoryRoutes } from "./routes/memory";
 import { modelRoutes } from "./routes/models";
 import { outputRoutes } from "./routes/outputs";
 import { ruleRoutes } from "./routes/rules";
@@ -40,6 +41,7 @@ const TABLE = [
   ...changeRoutes,
   ...ruleRoutes,
   ...skillRoutes,
+  ...memoryRoutes,
   ...auditRoutes,
   ...userRoutes,
   ...ssoRoutes,

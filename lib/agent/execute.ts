@@ -204,6 +204,7 @@ export function toCallResult({ call, gate }: StartedCall, result: ToolResult, cu
   return {
     status: cutBy ? CUT_STATUS[cutBy] : ended,
     output: parts.filter(Boolean).join("\n\n"),
+    shownOutput: result.shownOutput,
     details: result.details,
     images: result.images,
   };

@@ -13,6 +13,7 @@ import { describeTool, offeredBuiltIns } from "@/lib/tools/registry";
 import { prepareWorkspace } from "@/lib/workspaces/workspaces";
 import { compact } from "./compaction";
 import { type Conversation, type Entry, historyOf, itemsOf, loadConversation } from "./prompt/conversation";
+import { describeMemory } from "./prompt/memory";
 import { lastingPrompt, systemPrompt } from "./prompt/system-prompt";
 import { historyTokens, requestTokens } from "./prompt/tokens";
 import { nameRefusedTool } from "./refused-tool";
@@ -39,9 +40,10 @@ function isTimeForSetup({ session, run, policy }: RunState): boolean {
 /** One request to the model, with whatever compaction it takes to fit. */
 export async function takeStep(handle: RunHandle, state: RunState): Promise<void> {
   const { session, run, workspace } = state;
-  const [endpoint, mcp, conversation] = await Promise.all([
+  const [endpoint, mcp, memory, conversation] = await Promise.all([
     resolveModel(db(), run.model),
     offeredMcp(db(), state),
+    describeMemory(state),
     loadConversation(run),
     prepareWorkspace(workspace, handle.cancel.signal),
   ]);
@@ -49,7 +51,7 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
   if (isTimeForSetup(state)) return withLease(handle.lease, (held) => raiseSetup(held, workspace));
   run.systemPrompt ??= await lastingPrompt(state, await skillsOfRun(handle, state));
   const frame: ModelRequest = {
-    system: systemPrompt(run.systemPrompt, mcp.notes, state.policy.mode),
+    system: systemPrompt(run.systemPrompt, memory, mcp.notes, state.policy.mode),
     tools: [...offeredBuiltIns(state), ...mcp.tools].filter(({ name }) => mayUse(run, name)).map(describeTool),
     effort: session.effort,
     cacheKey: session.id,

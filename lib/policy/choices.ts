@@ -78,6 +78,7 @@ function exactSubject(call: PolicyCall, context: PolicyContext): Subject {
     case "runs_command":
     case "searches_files":
     case "fetches_url":
+    case "keeps_memory":
     case "harmless":
     case "unknown":
       return { tool: call.tool, pattern: text, exact: true };

@@ -76,6 +76,9 @@ export function examine(call: PolicyCall, context: PolicyContext, trusts: Trust)
     }
     case "opens_pull_request":
       return examinePullRequest(call.arguments.branch, index.forTool(tool, canonicalArguments(call)), context, trusts);
+    case "keeps_memory":
+      // What steers later sessions is approved each time, so that no text slips in under an earlier decision.
+      return withRules([], { allowedBy: null });
     case "harmless":
     case "unknown":
       return withRules([], { prefix: tool });

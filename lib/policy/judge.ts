@@ -111,7 +111,7 @@ function restrain(call: PolicyCall, parts: Part[], context: PolicyContext): Outc
   if (atRisk)
     return { verdict: "deny", source: "rule", reason: reasons.tooComplex(atRisk), parts: unexamined, rules: [atRisk] };
 
-  if (context.mode === "plan" && !parts.every((one) => one.readOnly)) {
+  if (context.mode === "plan" && !keepsMemory(call) && !parts.every((one) => one.readOnly)) {
     return { verdict: "deny", source: "mode", reason: reasons.plan, parts: parts.filter((one) => !one.readOnly) };
   }
 
@@ -127,6 +127,11 @@ function restrain(call: PolicyCall, parts: Part[], context: PolicyContext): Outc
   }
 
   return isLooping(call, context) ? { verdict: "ask", source: "loop_guard", reason: reasons.loop } : null;
+}
+
+/** It changes nothing in the workspace, so plan mode asks about it as the other modes do. */
+function keepsMemory({ tool }: PolicyCall): boolean {
+  return factsOf(tool).effect === "keeps_memory";
 }
 
 /** Empty where the call itself shows what the rule matched. */
@@ -156,6 +161,7 @@ function permit(call: PolicyCall, parts: Part[], context: PolicyContext, oversig
     return ask(danger ? reasons.dangerous(danger) : reasons.outside(leaving[0]), mode === "yolo" ? leaving : open);
   }
   if (mode === "yolo") return { verdict: "allow", source: "mode", reason: reasons.yolo };
+  if (keepsMemory(call)) return ask(reasons.memory);
   if (!open.length) {
     const rules = parts.flatMap((one) => (one.readOnly ? [] : (one.allowedBy ?? [])));
     if (!rules[0]) return { verdict: "allow", source: "read_only", reason: reasons.readOnly };

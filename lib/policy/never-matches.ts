@@ -16,6 +16,8 @@ type Subject = Pick<RuleDraft, "action" | "tool" | "pattern" | "exact">;
 export function whyNeverMatches({ action, tool, pattern, exact }: Subject): string | null {
   const unknownTool = toolMistake(tool);
   if (unknownTool) return `tool: ${unknownTool}`;
+  if (action === "allow" && tool === "remember")
+    return "tool: no rule can allow remember; a person approves each memory";
   if (exact) return null;
   const isPath = tool === "read" || tool === "write";
   const mistake = tool === "shell" ? shellMistake(pattern, action === "allow") : isPath ? pathMistake(pattern) : null;

@@ -34,6 +34,7 @@ export const SPLIT_IT = "Split it into simpler commands.";
 export const reasons = {
   hardline: ({ text, hardline }: Part): string =>
     `${quoted(text)} ${hardline}. No rule, mode or person can allow that.`,
+  memory: "A memory steers later sessions, so a person approves each one.",
   inScript: (path: string, text: string): string => `The script ${quoted(path)} runs ${quoted(text)}.`,
   denied: (rule: PolicyRule): string => noted(`Denied by ${named(rule)}.`, rule),
   asked: (rule: PolicyRule): string => noted(`It matches ${named(rule, "ask rule")}.`, rule),

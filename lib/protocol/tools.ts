@@ -11,6 +11,7 @@ export type Effect =
   | "pushes_commits"
   | "runs_sql"
   | "opens_pull_request"
+  | "keeps_memory"
   | "harmless"
   | "unknown";
 
@@ -35,6 +36,7 @@ const EFFECTS: Record<Effect, EffectFacts> = {
   pushes_commits: { ruleTool: "push", readOnly: false, changesFiles: false, usesGrantedHosts: false },
   runs_sql: { ruleTool: "sql", readOnly: false, changesFiles: true, usesGrantedHosts: false },
   opens_pull_request: { ruleTool: null, readOnly: false, changesFiles: false, usesGrantedHosts: false },
+  keeps_memory: { ruleTool: null, readOnly: false, changesFiles: false, usesGrantedHosts: false },
   harmless: { ruleTool: null, readOnly: true, changesFiles: false, usesGrantedHosts: false },
   unknown: { ruleTool: null, readOnly: false, changesFiles: false, usesGrantedHosts: false },
 };
@@ -53,6 +55,7 @@ export type ToolIcon =
   | "branch"
   | "database"
   | "book"
+  | "memory"
   | "agent";
 
 interface OwnFacts {
@@ -223,6 +226,24 @@ const TOOLS = {
     question: "Load this skill?",
     description: "Loads a skill",
     editable: "nothing",
+  },
+  remember: {
+    effect: "keeps_memory",
+    subject: "text",
+    label: "Remember",
+    icon: "memory",
+    question: "Remember this?",
+    description: "Keeps a fact for later sessions",
+    editable: { key: "text", label: "Memory" },
+  },
+  search_sessions: {
+    effect: "harmless",
+    subject: null,
+    label: "Search earlier sessions",
+    icon: "search",
+    question: "Search your earlier sessions?",
+    description: "Searches the person's earlier sessions",
+    editable: "all arguments",
   },
   question: {
     effect: "harmless",

@@ -26,6 +26,7 @@ export interface OpenCall {
 export interface CallResult {
   status: CallStatus;
   output: string;
+  shownOutput?: string;
   details?: CallDetails;
   images?: ModelImage[];
 }
@@ -93,7 +94,7 @@ export async function finishCall(held: HeldRun, call: CallRow, result: CallResul
     call_id: call.id,
     name: call.name,
     status,
-    output,
+    output: result.shownOutput ?? output,
     duration_ms: durationOf(call),
     arguments: call.startedAt ? undefined : call.arguments,
     details,

@@ -15,7 +15,9 @@ import { pushTool, requestTool } from "./outgoing/send";
 import { plainSchemaOf } from "./plain-schema";
 import { pullRequestTool } from "./pull-request/pull-request";
 import { questionTool } from "./question";
+import { rememberTool } from "./remember";
 import { retrieveOutputTool } from "./retrieve-output";
+import { searchSessionsTool } from "./search-sessions";
 import { shellKillTool } from "./shell/kill";
 import { shellOutputTool } from "./shell/output";
 import { shellTool } from "./shell/shell";
@@ -45,6 +47,8 @@ export const BUILT_IN_TOOLS: Tool[] = [
   pullRequestTool,
   taskTool,
   skillTool,
+  rememberTool,
+  searchSessionsTool,
 ];
 
 /** The kinds of call that Holdpoint raises itself. */

@@ -50,6 +50,8 @@ export interface ToolContext {
 export interface ToolResult {
   /** What the model reads. */
   output: string;
+  /** What people read in its place, where the output is from other sessions and this one may come to be shared. */
+  shownOutput?: string;
   failed?: boolean;
   details?: CallDetails;
   images?: ModelImage[];

@@ -29,7 +29,7 @@ export function describeAnswer({ outcome }: QuestionState): string {
 }
 
 /** Tried in order for a tool whose facts name no subject, such as an MCP server's. */
-const LIKELY_SUBJECTS = ["command", "pattern", "file_path", "url", "host", "question", "id"];
+const LIKELY_SUBJECTS = ["command", "pattern", "file_path", "url", "host", "question", "query", "id"];
 
 /** The one argument that tells a reader what a call was about. */
 export function subjectOf({ name, arguments: args }: { name: string; arguments: CallArguments }): string {

@@ -1,4 +1,4 @@
-import { BookOpen, CalendarClock, Inbox, ListChecks, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import { BookOpen, Brain, CalendarClock, Inbox, ListChecks, type LucideIcon, Settings, SquarePen } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -68,6 +68,7 @@ export function Sidebar({ viewer, folded = false, foldButton }: SidebarProps): R
         <NavLink href="/" icon={SquarePen} label="New session" folded={folded} />
         <NavLink href="/inbox" icon={Inbox} label="Inbox" folded={folded} waiting={inbox.count} />
         <NavLink href="/skills" icon={BookOpen} label="Skills" folded={folded} />
+        <NavLink href="/memory" icon={Brain} label="Memory" folded={folded} />
         <NavLink href="/schedules" icon={CalendarClock} label="Schedules" folded={folded} />
         <NavLink href="/rules" icon={ListChecks} label="Rules" folded={folded} />
         {viewer.role === "admin" && <NavLink href="/admin" icon={Settings} label="Admin" folded={folded} />}

@@ -33,6 +33,8 @@ const bodiesFor = ({ model, provider, repository, mcp }) => ({
   "POST /v1/rules/import": { text: `deny shell ${unique()}` },
   "POST /v1/rules/packs": { name: "publishing" },
   "POST /v1/skills": { name: unique(), description: "For tests", instructions: "Do it." },
+  "POST /v1/memory": { text: unique() },
+  "PATCH /v1/memory/:id": { text: unique() },
   "POST /v1/policy/check": { tool: "shell", arguments: { command: "ls" } },
   "POST /v1/policy/backtest": { rules: [{ action: "deny", tool: "shell", pattern: "ls" }] },
   "POST /v1/me/password": { current_password: PASSWORD, password: PASSWORD },
@@ -133,7 +135,7 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     const kind = path.split("/").at(-1);
     makers[kind] = async () => ({ [kind]: await create(person, path) });
   };
-  for (const path of ["rules", "tokens", "skills", "schedules"]) plain(member, `/v1/${path}`);
+  for (const path of ["rules", "tokens", "skills", "memory", "schedules"]) plain(member, `/v1/${path}`);
   for (const path of ["users", "invitations", "providers", "workspaces", "connections", "webhooks", "mcp/servers"])
     plain(admin, `/v1/${path}`);
 

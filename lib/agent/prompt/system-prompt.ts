@@ -45,7 +45,7 @@ const MODES: Record<Mode, string> = {
   guarded: GUARDED_MODE,
 };
 
-/** All but the mode and MCP. A run keeps what this gave at its first step, so that prompt caches hit. */
+/** All but memory, MCP and the mode. A run keeps what this gave at its first step, so that prompt caches hit. */
 export async function lastingPrompt(state: RunState, skills: Skill[]): Promise<string> {
   const { settings, session, workspace, policy, connections } = state;
   const [environment, agentsFile] = await Promise.all([describeEnvironment(state), readAgentsFile(workspace, policy)]);
@@ -65,7 +65,9 @@ export async function lastingPrompt(state: RunState, skills: Skill[]): Promise<s
   );
 }
 
-/** The mode and the MCP tools may change during a run, and the model must then know. */
-export function systemPrompt(lasting: string, mcpNotes: string, mode: Mode): string {
-  return [lasting, mcpNotes && `# MCP servers\n${mcpNotes}`, `# Mode\n${MODES[mode]}`].filter(Boolean).join("\n\n");
+/** Memory, the MCP tools and the mode may change during a run, and the model must then know. */
+export function systemPrompt(lasting: string, memory: string, mcpNotes: string, mode: Mode): string {
+  return [lasting, memory && `# Memory\n${memory}`, mcpNotes && `# MCP servers\n${mcpNotes}`, `# Mode\n${MODES[mode]}`]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -1,6 +1,7 @@
 import {
   BookOpen,
   Bot,
+  Brain,
   Database,
   FilePen,
   FilePlus,
@@ -43,6 +44,7 @@ const ICONS: Record<ToolIcon, LucideIcon> = {
   plug: Plug,
   agent: Bot,
   book: BookOpen,
+  memory: Brain,
 };
 
 function Outcome({ call: { status, details, durationMs } }: { call: CallItem }): ReactNode {
