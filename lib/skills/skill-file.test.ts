@@ -11,6 +11,7 @@ it.each([
   ["UTF-16", utf16(CLEAN)],
   ["Windows-1252", Buffer.from(CLEAN, "latin1")],
   ["blank lines and trailing spaces", Buffer.from(`\n\n${CLEAN.replace("---\n", "--- \n")}`)],
+  ["no-break spaces", Buffer.from(CLEAN.replaceAll(": ", ":\u00a0"))],
   ["a folded description", Buffer.from(file("name: report\ndescription: >\n  Makes the\n  café's report"))],
   ["fields of other agents", Buffer.from(CLEAN.replace("name:", "argument-hint: [from] [to]\nmodel: any\nname:"))],
 ])("reads a file with %s as it does a clean one", async (_what, bytes) => {

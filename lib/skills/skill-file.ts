@@ -36,8 +36,10 @@ function split(source: string): { header: Document; body: string } {
     throw new PlainError(`The front matter of ${SKILL_FILE} is over ${SKILL_LIMITS.frontMatterChars} characters.`);
   // The line end stands for the opening dashes, so that an error has the file's own line number.
   const parse = (text: string): Document => parseDocument(`\n${text}`, { schema: "failsafe" });
-  let header = parse(yaml);
-  if (header.errors[0]) header = parse(yaml.replace(UNQUOTED, (_, key, value) => key + JSON.stringify(value)));
+  // Text that was copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const spaced = yaml.replaceAll("\u00a0", " ");
+  let header = parse(spaced);
+  if (header.errors[0]) header = parse(spaced.replace(UNQUOTED, (_, key, value) => key + JSON.stringify(value)));
   const problem = header.errors[0]?.message.split(":\n")[0];
   if (problem) throw new PlainError(`The front matter of ${SKILL_FILE} is not valid YAML: ${problem}.`);
   return { header, body: source.slice(whole.length).trim() };
