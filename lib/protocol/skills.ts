@@ -68,8 +68,8 @@ export type SkillDetail = z.infer<typeof skillDetailSchema>;
 
 const fields = z.object({
   name: skillNameSchema,
-  description: skillDescriptionSchema.and(withoutNul).describe("What it does and when to use it"),
-  instructions: filledText.and(withoutNul).describe("The Markdown below the front matter"),
+  description: skillDescriptionSchema.pipe(withoutNul).describe("What it does and when to use it"),
+  instructions: filledText.pipe(withoutNul).describe("The Markdown below the front matter"),
 });
 export type SkillFields = z.infer<typeof fields>;
 

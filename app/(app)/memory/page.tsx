@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
 import { Page, Section } from "@/app/ui/sections";
 import type { Memory } from "@/lib/protocol/memory";
-import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { listMemories } from "@/lib/services/memory";
+import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { AddMemory, MemoryList } from "./memory-list";
 
 export const metadata = { title: "Memory" };
