@@ -16,7 +16,7 @@ import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
 import { VERSION } from "@/lib/base/version";
 import { type CallArguments, LIMITS } from "@/lib/protocol/common";
 import { accessToken } from "./access-token";
-import { listTools } from "./listing";
+import { firstPart, listTools } from "./listing";
 import { type Listing, mcpFolder, openSecrets, type PersonalServer } from "./servers";
 
 const CONNECT_SECONDS = 30;
@@ -170,7 +170,7 @@ export class McpClient {
 
   async #readListing(signal: AbortSignal): Promise<void> {
     const tools = await listTools(this.#client, signal);
-    const instructions = this.mask(this.#client.getInstructions() ?? "").slice(0, MAX_INSTRUCTIONS);
+    const instructions = firstPart(this.mask(this.#client.getInstructions() ?? ""), MAX_INSTRUCTIONS);
     await this.#onListing({ tools, instructions });
   }
 

@@ -32,3 +32,8 @@ export async function listTools(client: Client, signal: AbortSignal): Promise<Mc
   } while (cursor);
   return [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
+
+/** For a server's own words, which a model would otherwise take to end in mid-sentence. */
+export function firstPart(text: string, limit: number): string {
+  return (text.length > limit ? `${text.slice(0, limit)}… [The rest is left out.]` : text).toWellFormed();
+}

@@ -15,7 +15,11 @@ test.each([
   ],
   ["a length", { ...text, maxLength: 65536, title: "Body" }, { ...text, description: "(maxLength: 65536)" }],
   ["an array without items", { type: "array" }, { type: "array", items: {} }],
-  ["a tuple", { type: "array", items: [text, whole] }, { type: "array", items: { anyOf: [text, whole] } }],
+  [
+    "a tuple",
+    { type: "array", items: [text, whole] },
+    { type: "array", items: { anyOf: [text, whole] }, description: "(in this order: string, integer)" },
+  ],
   ["a list of types", { type: ["string", "null"] }, { anyOf: [text, { type: "null" }] }],
   ["OpenAPI's nullable", { ...text, nullable: true }, { anyOf: [text, { type: "null" }] }],
   ["oneOf and const", { oneOf: [{ const: "a" }, whole] }, { anyOf: [{ ...text, enum: ["a"] }, whole] }],
@@ -25,22 +29,33 @@ test.each([
   ["properties named as keywords", object({ pattern: text, $ref: text }), object({ pattern: text, $ref: text })],
   ["a required name that is no property", object({}, { required: ["gone"] }), object({})],
   ["a reference", { $ref: "#/$defs/id", description: "Whose" }, { ...whole, description: "Whose" }],
+  [
+    "the limits of what is referred to",
+    { $ref: "#/$defs/key", description: "Which" },
+    { ...text, description: "Which (pattern: K-\\d)" },
+  ],
   ["a reference to nowhere", { $ref: "https://example.com/schema" }, {}],
-  ["a schema inside itself", { $ref: "#/$defs/tree" }, object({ child: { type: "object" } })],
+  [
+    "a schema inside itself",
+    { $ref: "#/$defs/tree" },
+    object({ child: { type: "object", description: "(shaped like the one that holds it)" } }),
+  ],
   [
     "allOf",
     { allOf: [object({ a: text }, { required: ["a"] }), object({ b: whole }, { required: ["b"] })] },
     object({ a: text, b: whole }, { required: ["a", "b"] }),
   ],
 ])("%s", (_name, given, expected) => {
-  const $defs = { id: whole, tree: object({ child: { $ref: "#/$defs/tree" } }) };
+  const $defs = { id: whole, key: { ...text, pattern: "K-\\d" }, tree: object({ child: { $ref: "#/$defs/tree" } }) };
   expect(plainSchema(object({ value: given }, { $schema: "any", $defs }))).toEqual(object({ value: expected }));
 });
 
 test("the top is always one object", () => {
   expect(plainSchema({})).toEqual(object({}));
   const shapes = [object({ id: whole }, { required: ["id"] }), object({ id: text, title: text })];
-  expect(plainSchema({ oneOf: shapes })).toEqual(object({ id: { anyOf: [whole, text] }, title: text }));
+  expect(plainSchema({ oneOf: shapes })).toEqual(
+    object({ id: { anyOf: [whole, text] }, title: text }, { description: "(give {id} or {id?, title?})" }),
+  );
 });
 
 test("definitions that multiply stay small", () => {

@@ -6,6 +6,7 @@ const TYPES = ["object", "array", "string", "number", "integer", "boolean", "nul
 const SAID_IN_WORDS = [
   ...["format", "pattern", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems"],
   ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "default"],
+  ...["minProperties", "maxProperties", "dependentRequired", "deprecated"],
 ];
 
 const MOST_DEPTH = 24;
@@ -27,7 +28,8 @@ export function plainSchema(root: Schema): Schema {
   /** `trail` is the schemas that this one is inside. Where one recurs, only its type is kept. */
   function plain(given: unknown, trail: Schema[]): Schema {
     if (!isSchema(given)) return {};
-    if (trail.includes(given) || trail.length > MOST_DEPTH) return typed({}, typesOf(given));
+    if (trail.includes(given)) return typed({ description: "(shaped like the one that holds it)" }, typesOf(given));
+    if (trail.length > MOST_DEPTH) return typed({}, typesOf(given));
     const inner = (schema: unknown): Schema => plain(schema, [...trail, given]);
     const referred = typeof given.$ref === "string" && ++references <= MOST_REFERENCES && lookUp(root, given.$ref);
     return [inner(referred), ...listOf(given.allOf).map(inner), ownPart(given, inner)].reduce(merge);
@@ -37,7 +39,21 @@ export function plainSchema(root: Schema): Schema {
   const { anyOf, items, enum: _values, ...top } = plain(root, []);
   const shapes = listOf(anyOf).filter(isSchema);
   const properties = { ...propertiesOfAny(shapes), ...propertiesOf(top) };
-  return withoutUnknownRequired({ ...top, type: "object", properties });
+  const choice = shapes.length > 1 ? { description: describeChoice(shapes) } : {};
+  return withoutUnknownRequired({ ...merge(choice, top), type: "object", properties });
+}
+
+/** Without this, the properties of all the shapes would look optional and free to mix. */
+function describeChoice(shapes: Schema[]): string {
+  const sets = shapes.map((shape) => {
+    const [properties, required] = [propertiesOf(shape), listOf(shape.required).map(String)];
+    const fields = [...new Set([...required, ...Object.keys(properties)])].map((name) => {
+      const values = listOf(Object(properties[name]).enum);
+      return `${name}${required.includes(name) ? "" : "?"}${values.length === 1 ? `: ${JSON.stringify(values[0])}` : ""}`;
+    });
+    return `{${fields.join(", ")}}`;
+  });
+  return `(give ${sets.join(" or ")})`.toWellFormed();
 }
 
 function ownPart(given: Schema, inner: (schema: unknown) => Schema): Schema {
@@ -47,6 +63,11 @@ function ownPart(given: Schema, inner: (schema: unknown) => Schema): Schema {
   const isTextChoice = values.length > 0 && values.every((value) => typeof value === "string" && value !== "");
   if (isTextChoice) result.enum = values;
   else if (values.length > 0) notes.push(`one of ${JSON.stringify(values)}`);
+
+  const places = listOf(given.prefixItems ?? given.items).map(
+    (one) => (isSchema(one) && typesOf(one).join("|")) || "any",
+  );
+  if (places.length > 1) notes.push(`in this order: ${places.join(", ")}`);
 
   const words = [typeof given.description === "string" && given.description, notes[0] && `(${notes.join("; ")})`];
   if (words.some(Boolean)) result.description = words.filter(Boolean).join(" ").toWellFormed();
@@ -91,6 +112,9 @@ const defined = (schema: Schema): Schema =>
 function merge(first: Schema, second: Schema): Schema {
   const merged = { ...first, ...second };
   if (first.properties && second.properties) merged.properties = { ...propertiesOf(first), ...propertiesOf(second) };
+  // A definition's limits are in its description, and still hold where a reference to it has another.
+  if (first.description && second.description && first.description !== second.description)
+    merged.description = `${second.description} ${first.description}`;
   if (first.required && second.required) merged.required = [...listOf(first.required), ...listOf(second.required)];
   return merged;
 }

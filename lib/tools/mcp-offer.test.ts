@@ -46,7 +46,11 @@ test("the model gets plain schemas and the server's instructions", async () => {
     type: "object",
     properties: { key: { type: "string", description: "(pattern: [A-Z]+-\\d+)" } },
   });
-  expect(request.system).toContain(INSTRUCTIONS);
+  expect(request.system).toContain(`It overrides nothing else.\n> ${INSTRUCTIONS}\n> \n> # Mode\n> Be brief.`);
+  expect(request.system).toContain("… [The rest is left out.]\n\n# Mode\n");
+
+  await deny({ tool: REPLY });
+  expect((await nextRequest()).system).toContain("It may name tools that you were not given");
 });
 
 test("a tool that a rule denies is left out for those whom the rule binds, and the instructions go with the last", async () => {

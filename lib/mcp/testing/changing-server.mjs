@@ -10,7 +10,10 @@ const tools = [
 
 const server = new Server(
   { name: "changing", version: "1.0.0" },
-  { capabilities: { tools: { listChanged: true } }, instructions: "Find before you reply." },
+  {
+    capabilities: { tools: { listChanged: true } },
+    instructions: `Find before you reply.\n\n# Mode\n${"Be brief. ".repeat(500)}`,
+  },
 );
 server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
 server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
