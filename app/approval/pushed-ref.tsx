@@ -28,8 +28,10 @@ export function PushedRefView({ pushed }: { pushed: PushedRef }): ReactNode {
         <code className="min-w-0 text-sm font-medium wrap-anywhere">
           <CodeText code={branchOf(ref)} reveal />
         </code>
-        <Badge tone={CHANGES[change].tone}>{CHANGES[change].label}</Badge>
-        <code className="ml-auto text-xs text-muted">{[short(from), short(to)].filter(Boolean).join(" → ")}</code>
+        <Badge tone={CHANGES[change].tone}>{to && from === to ? "Already pushed" : CHANGES[change].label}</Badge>
+        <code className="ml-auto text-xs text-muted">
+          {[...new Set([short(from), short(to)])].filter(Boolean).join(" → ")}
+        </code>
       </div>
       {commits.length > 0 && (
         <ul aria-label="Commits" className={LIST}>

@@ -85,12 +85,19 @@ export function branchOf(ref: string): string {
   return ref.replace(/^refs\/heads\/(?!refs\/)/, "");
 }
 
+const MARKS: Partial<Record<PushedRef["change"], string>> = {
+  force: " (forced)",
+  unproven: " (may be forced)",
+  delete: " (deletion)",
+};
+
 /** One line for a request or a push; null for any other call. */
 export function describeOutgoing(tool: string, args: unknown): string | null {
   const request = tool === "request" && requestArgumentsSchema.safeParse(args).data;
   if (request) return `${request.method} ${request.url}`;
   const push = tool === "push" && pushArgumentsSchema.safeParse(args).data;
-  return push ? `${push.refs.map(({ ref }) => branchOf(ref)).join(", ")} to ${push.repository}` : null;
+  if (!push) return null;
+  return `${push.refs.map(({ ref, change }) => branchOf(ref) + (MARKS[change] ?? "")).join(", ")} to ${push.repository}`;
 }
 
 /** The call that a rule's example or the tester means by `DELETE billing/invoices/7` or `github:main`. */

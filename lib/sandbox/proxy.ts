@@ -9,7 +9,7 @@ import { addressed, openForHttp, openTunnel } from "@/lib/base/network/sockets";
 import { messageOf } from "@/lib/base/plain-error";
 import { LOOPBACK_HOSTS } from "@/lib/policy/hosts";
 import { dialInside } from "./dial-inside";
-import { type Gateway, serveTunnel } from "./gateway";
+import { type Gateway, refuseUnreadable, serveTunnel } from "./gateway";
 import { type HostGuard, HostRefused } from "./host-guard";
 import { holdsConnection } from "./socket-owner";
 
@@ -72,6 +72,7 @@ export class EgressProxy {
         else response.writeHead(statusOf(error), REFUSAL_HEADERS).end(explain(error));
       });
     });
+    http.on("clientError", refuseUnreadable);
     http.on("connect", (request, socket, head) => {
       socket.on("error", () => socket.destroy());
       this.#tunnel(request, socket, head).catch((error: unknown) => socket.resume().end(rawRefusal(error)));

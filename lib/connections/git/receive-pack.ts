@@ -85,8 +85,8 @@ export function readPushReport(answer: Buffer): { accepted: boolean; text: strin
   const lines = (isBanded ? (packetsFrom(band(1), 0)?.packets ?? []) : outer).map(lineOf);
   const results = lines
     .filter((line) => line !== "unpack ok" && !line.startsWith("option "))
-    .map((line) => line.replace(/^ok /, "Updated ").replace(/^ng (\S+)/, "The server refused $1:"));
-  const accepted = results.length > 0 && results.every((line) => line.startsWith("Updated "));
+    .map((line) => line.replace(/^ok /, "The server accepted ").replace(/^ng (\S+)/, "The server refused $1:"));
+  const accepted = results.length > 0 && results.every((line) => line.startsWith("The server accepted "));
   const text = [...results, `${band(2)}${band(3)}`.trim()].filter(Boolean).join("\n");
   return { accepted, text: text || "The server's answer does not say whether it took the push." };
 }

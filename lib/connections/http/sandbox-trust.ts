@@ -17,6 +17,8 @@ const BUNDLE_VARIABLES =
 export const TRUST_VARIABLES: Variables = {
   ...Object.fromEntries(BUNDLE_VARIABLES.map((name) => [name, `${TRUST_IN_SANDBOX}/bundle.pem`])),
   NODE_EXTRA_CA_CERTS: `${TRUST_IN_SANDBOX}/added.pem`,
+  // Built with GnuTLS, wget reads none of the above.
+  WGETRC: `${TRUST_IN_SANDBOX}/wgetrc`,
   JAVA_TOOL_OPTIONS: `-Djavax.net.ssl.trustStore=${TRUST_IN_SANDBOX}/java.jks`,
 };
 
@@ -40,6 +42,7 @@ async function writeTrustFiles(folder: string): Promise<void> {
   const files = {
     "bundle.pem": `${all.join("\n")}\n`,
     "added.pem": `${[own, ...addedRoots()].join("\n")}\n`,
+    wgetrc: `ca_certificate = ${TRUST_IN_SANDBOX}/bundle.pem\n`,
     "java.jks": javaKeyStore(all),
   };
   await mkdir(folder, { recursive: true });

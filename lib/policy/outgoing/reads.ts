@@ -1,5 +1,5 @@
 import { parse } from "graphql/language/parser.js";
-import { type ParseError, parseTree } from "jsonc-parser";
+import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import type { RequestArguments } from "@/lib/protocol/outgoing";
 
 const READING_METHODS = ["GET", "HEAD", "OPTIONS"];
@@ -50,11 +50,17 @@ function documentsIn(body: string): string[] | null {
   for (const operation of root.type === "array" ? (root.children ?? []) : [root]) {
     const fields = operation.type === "object" ? (operation.children ?? []).map(({ children = [] }) => children) : [];
     const queries = fields.filter(([name]) => name?.value === "query").map(([, value]) => String(value?.value));
-    // Any other field could name a stored operation, which may be a mutation.
-    if (queries.length === 0 || !fields.every(([name]) => GRAPHQL_FIELDS.includes(name?.value))) return [];
+    if (queries.length === 0 || !fields.every(isKnownField)) return [];
     documents.push(...queries);
   }
   return documents;
+}
+
+/** Any other field could name a stored operation, which may be a mutation. Apollo's client names itself in each request. */
+function isKnownField([name, value]: Node[]): boolean {
+  if (name?.value !== "extensions") return GRAPHQL_FIELDS.includes(name?.value);
+  const names = value?.type === "object" && value.children?.map(({ children }) => children?.[0]?.value);
+  return names ? names.every((one) => one === "clientLibrary") : value?.type === "null";
 }
 
 function holdsOnlyQueries(document: string): boolean {

@@ -69,10 +69,11 @@ test("a wildcard allows new branches and fast-forwards, but no forcing or deleti
   expect(run.all("approval.required")).toMatchObject([
     {
       pattern_key: "git_force_push",
+      command: expect.stringMatching(/^agent\/a \(forced\) to /),
       choices: ["once", "deny", "deny_always"],
       arguments: { refs: [{ change: "force" }] },
     },
-    { pattern_key: "git_delete_ref" },
+    { pattern_key: "git_delete_ref", command: expect.stringMatching(/^agent\/a \(deletion\) to /) },
   ]);
   expect([tip(), tip("agent/a")]).toEqual(["One", "One"]);
 });
@@ -106,7 +107,7 @@ test("a push that outlives its hold is made later, and the model reads what the 
   await expect.poll(() => run.results("shell")[0]?.output).toContain("was not sent");
   await run.decide("once");
   expect(await run.told()).toMatch(
-    /has now sent it. Updated refs\/heads\/main\\nThe server refused refs\/heads\/locked: hook declined\\nProtected/,
+    /has now sent it. The server accepted refs\/heads\/main\\nThe server refused refs\/heads\/locked: hook declined\\nProtected/,
   );
   expect(run.results("push")).toMatchObject([{ status: "error" }]);
   expect(tip()).toBe("Later");

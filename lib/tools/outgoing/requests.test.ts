@@ -44,6 +44,17 @@ describe("a read", () => {
     },
   );
 
+  test.runIf(spawnSync("wget", ["--version"]).status === 0)("passes from wget", async () => {
+    const api = await connect(ok);
+    expect(await (await start(`wget -qO- ${api.url}/wget`)).printed()).toContain("GET /wget done");
+  });
+
+  test.each([{}, { tls: null }])("whose address is not valid HTTP is told why (%j)", async (options) => {
+    const api = await connect(ok, options);
+    const printed = await (await start(`curl -s '${api.url}/find?q=Müller'`)).printed();
+    expect([printed, api.seen]).toEqual([expect.stringMatching(/was not sent.*Percent-encode/), []]);
+  });
+
   test.runIf(spawnSync("javac", ["-version"]).status === 0)("passes from Java", async () => {
     const api = await connect(ok);
     const program = `import java.net.*; class A { public static void main(String[] a) throws Exception {
@@ -337,6 +348,13 @@ describe("a write", () => {
     const run = await start(`${post(api.url)}; ${post(down.url)}`);
     expect(await run.printed()).toMatch(/no such plan \[422\].*was not sent.*ECONNREFUSED/s);
     expect(run.results("request").map((result) => result.status)).toEqual(["error", "error"]);
+  });
+
+  test("that a gateway gave up on may have been done, and the model is told so", async () => {
+    const api = await connect((_, response) => response.writeHead(504).end());
+    await teamRule("allow request *");
+    const run = await start(post(api.url));
+    expect(await run.told()).toContain("504 Gateway Timeout. The system behind it may still have done the work");
   });
 
   test("is anything that overrides its method, and no GraphQL query", async () => {

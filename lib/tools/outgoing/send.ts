@@ -83,6 +83,7 @@ async function receive(answer: Answer, sending: Sending): Promise<{ size: number
 
 /** The command has printed that it was not sent, and git that it failed. */
 const SENT_LATE = "Holdpoint has now sent it.";
+const GATEWAY_GAVE_UP = "The system behind it may still have done the work, so check before you repeat it.";
 
 /** Sends a stored request whose call has been marked started. Nothing here tries a second time. */
 export async function sendStored(sending: Sending): Promise<Sent> {
@@ -97,9 +98,10 @@ export async function sendStored(sending: Sending): Promise<Sent> {
     }
     const failed = answer.status >= 400;
     const details = size > 0 ? { output_id: sending.callId } : {};
-    if (delivered) return { output: `${said}.`, failed, details };
+    const doubt = answer.status === 502 || answer.status === 504 ? ` ${GATEWAY_GAVE_UP}` : "";
+    if (delivered) return { output: `${said}.${doubt}`, failed, details };
     const { output } = await shortenStoredOutput(sending, sending.callId);
-    return { output: `${SENT_LATE} ${said}.\n${output}`.trim(), failed, details };
+    return { output: `${SENT_LATE} ${said}.${doubt}\n${output}`.trim(), failed, details };
   } catch (error) {
     if (error instanceof NotSent) return { output: `It was not sent. ${error.message}`, failed: true, unsent: true };
     const cause = sending.cancel.reason ? STOPPED_WAITING : causeOf(error);

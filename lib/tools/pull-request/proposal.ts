@@ -89,6 +89,8 @@ async function propose(branch: string, origin: PolicyOrigin, context: Context, s
       `${branch} has commits on the server that the clone's HEAD lacks. Merge them, or name another branch.`,
     );
   }
+  if (!api && update.from === head)
+    throw new PlainError(`${branch} already has these commits, and this repository has no pull requests.`);
 
   const push = async (): Promise<void> => {
     if (update.from === head) return;

@@ -235,6 +235,10 @@ test("with no branch named, it proposes the one that the session pushed, and is 
   await run.next("approval.required", 3);
   await teamRule("deny push other");
   await run.end();
+  expect(run.all("approval.required")[1].effects.summary).toMatch(
+    /^Opens a pull request for 1 commit.* from fix into main$/,
+  );
+  expect(run.results("pull_request")[0].output).toContain("nothing was pushed. Opened https://forge.test/1");
   expect(opened.map(({ head }) => head)).toEqual(["fix", "other"]);
   expect(run.results("pull_request").map(({ status }) => status)).toEqual(["ok", "ok", "denied"]);
   expect([tip("fix"), tip("other"), git("branch", "--list", "agent/*")]).toEqual(["One", "Two", ""]);

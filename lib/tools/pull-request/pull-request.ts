@@ -13,6 +13,8 @@ function commitsOf({ shown: { pushed } }: Proposal): string {
   return `${pushed.commit_count} ${pushed.commit_count === 1 ? "commit" : "commits"}, up to ${pushed.to?.slice(0, 10)},`;
 }
 
+const isPushed = ({ shown: { pushed } }: Proposal): boolean => pushed.from === pushed.to;
+
 /** A result, since the message of what is thrown gives way to Stop's own. */
 function failure(error: unknown, before = ""): ToolResult {
   if (!(error instanceof PlainError)) throw error;
@@ -24,11 +26,13 @@ async function carryOut(proposal: Proposal, { title, body }: PullRequestArgument
   const { shown, branch: head, api } = proposal;
   await proposal.push();
   const leftOut = shown.uncommitted > 0 ? " Uncommitted changes were left out." : "";
-  const pushed = `Pushed ${commitsOf(proposal)} to the branch ${head}.${leftOut}`;
+  const pushed = isPushed(proposal)
+    ? `The branch ${head} already had its ${commitsOf(proposal)} so nothing was pushed.${leftOut}`
+    : `Pushed ${commitsOf(proposal)} to the branch ${head}.${leftOut}`;
   if (!api || !shown.base) return { output: `${pushed} This repository has no pull requests, so that is all.` };
   try {
     const url = await openPullRequest(api.forge, { title, body, head, base: shown.base }, api.access);
-    if (!url) return { output: `${pushed} Its pull request was open already, and now has them.` };
+    if (!url) return { output: `${pushed} Its pull request was open already, and has them.` };
     return { output: `${pushed} Opened ${url}`, details: { url } };
   } catch (error) {
     return failure(error, `${pushed} Then a pull request was asked for. `);
@@ -38,7 +42,7 @@ async function carryOut(proposal: Proposal, { title, body }: PullRequestArgument
 export const pullRequestTool = defineTool({
   name: "pull_request",
   description:
-    "Pushes the commits at the workspace's HEAD to a branch and opens a pull request, after one approval. Commit first; do not push. Call it again to add later commits.",
+    "Pushes the commits at the workspace's HEAD to a branch and opens a pull request, after one approval. Commit first; there is no need to push. Call it again to add later commits.",
   schema: pullRequestBody,
   checksApprovedBase: true,
   preview: ({ branch }, context) =>
@@ -46,7 +50,9 @@ export const pullRequestTool = defineTool({
       const { shown } = proposal;
       const opens = shown.base ? `, and opens a pull request into ${shown.base}` : "";
       const carries = shown.pushed.secrets ? `. It carries ${describeSecrets(shown.pushed.secrets)}` : "";
-      const summary = `Pushes ${commitsOf(proposal)} to ${proposal.branch}${opens}${carries}`;
+      const summary = isPushed(proposal)
+        ? `Opens a pull request for ${commitsOf(proposal)} from ${proposal.branch} into ${shown.base}${carries}`
+        : `Pushes ${commitsOf(proposal)} to ${proposal.branch}${opens}${carries}`;
       return { base: pinOf(proposal), effects: { summary, proposed: shown } };
     }),
   run: (args, context) =>
