@@ -127,6 +127,13 @@ export class Report {
   }
 }
 
+/** The files that a page's own markup loads. */
+export async function filesOfPage(path: string, bytes: Uint8Array): Promise<string[]> {
+  const report = new Report(path, async () => null);
+  await report.page(bytes);
+  return [...report.missing].sort();
+}
+
 /** UTF-8 is plain to see. For anything else, the page's own word is better than a guess. */
 async function decodePage(bytes: Uint8Array): Promise<string> {
   const head = new TextDecoder().decode(bytes.subarray(0, 1024));

@@ -6,7 +6,7 @@ export const taskTool = defineTool({
   name: "task",
   description:
     "Hands a piece of work to a subagent, and gives its answer. It has your workspace, tools and rules, but sees " +
-    "nothing of this conversation and cannot ask the person. Use it for wide searches, and for parts that do not " +
+    "nothing of this conversation and cannot ask the person. It attaches files only if you say so. Use it for wide searches, and for parts that do not " +
     "depend on each other: several in one reply run side by side, so give them different files.",
   schema: z.object({
     description: filledText.max(200).describe("A few words, which the person sees."),

@@ -7,6 +7,7 @@ export const JOBS = {
   diffOfBytes: async () => (await import("@/lib/text/diff/unified")).diffOfBytes,
   documentLines: async () => (await import("@/lib/files/document-text")).documentLines,
   encodingOf: async () => (await import("@/lib/text/decode")).encodingOf,
+  filesOfPage: async () => (await import("@/lib/text/report")).filesOfPage,
   replaceInBytes: async () => (await import("@/lib/files/replace")).replaceInBytes,
   secretsInZip: async () => (await import("@/lib/files/secrets")).secretsInZip,
   unzipFiles: async () => (await import("@/lib/files/unzip")).unzipFiles,

@@ -24,6 +24,20 @@ async function play(turns, { person = app.member, session = {} } = {}) {
 const status = async (person, path) => (await person.call("GET", path)).status;
 
 describe("attach_file", () => {
+  it("tells the model what a page still lacks, and how to link a name with a space", async () => {
+    const page = '<link rel=stylesheet href="css/a.css"><img src="a%20b.svg"><a href="https://example.com">More</a>';
+    const { outputs } = await play([
+      write("out/index.html", page),
+      write("out/a b.svg", "<svg/>"),
+      attach("out/a b.svg"),
+      attach("out/index.html"),
+    ]);
+    expect(outputs[2]).toMatch(/artifact\. A Markdown link to it needs angle brackets: \(<out\/a b.svg>\)\.$/);
+    expect(outputs[3]).toMatch(
+      /artifact\. The page also needs these, which are not attached so far: out\/css\/a.css\.$/,
+    );
+  });
+
   it("keeps each version's own bytes", async () => {
     const turns = [write("out/r.csv", "one"), attach("out/r.csv"), write("out/r.csv", "two!"), attach("./out/r.csv")];
     const { artifacts, outputs, sessionId } = await play(turns);

@@ -1,7 +1,7 @@
 import { type CellObject, read, utils, type WorkBook, type WorkSheet } from "@e965/xlsx";
 import { format, isDateFormat, isValidFormat } from "numfmt";
 import { DOCUMENT_LIMITS } from "./limits";
-import { isZip, repack, unpack } from "./office-file";
+import { isZip, type Parts, repack, unpack } from "./office-file";
 
 export interface Cell {
   /** As Excel shows it. */
@@ -38,7 +38,7 @@ const DAYS_FROM_1900_TO_1904 = 1462;
 /** Reads Excel's formats, old and new, and OpenDocument's. */
 export function readWorkbook(bytes: Uint8Array): Workbook {
   const parts = isZip(bytes) ? unpack(bytes) : null;
-  const book = read(parts ? repack(parts) : bytes, {
+  const book = read(parts ? repack(withoutConditions(parts)) : bytes, {
     dense: true,
     // Many an ".xls" export is really text, whose values must stay as they are written.
     raw: true,
@@ -54,6 +54,18 @@ export function readWorkbook(bytes: Uint8Array): Workbook {
     ...readSheet(book.Sheets[name] ?? {}, book),
   }));
   return { sheets, hasDrawings: Object.keys(parts ?? {}).some((path) => /^xl\/(charts|media)\/./.test(path)) };
+}
+
+/** SheetJS cannot follow these parts of OpenDocument's formats, and prints a warning for each. */
+function withoutConditions(parts: Parts): Parts {
+  const plain = ["styles.xml", "content.xml"].flatMap((path) => {
+    if (!parts[path]) return [];
+    const xml = new TextDecoder()
+      .decode(parts[path])
+      .replace(/<(style:map|number:(quarter|week-of-year))\b[^<>]*\/>/g, "");
+    return [[path, new TextEncoder().encode(xml)]];
+  });
+  return { ...parts, ...Object.fromEntries(plain) };
 }
 
 function readSheet(sheet: WorkSheet, book: WorkBook): Omit<Sheet, "name" | "isHidden"> {
@@ -88,23 +100,30 @@ function readCell({ t: type, v: value, w: shown, z: pattern, f: formula }: CellO
   }
   if (type === "z") return EMPTY;
   if (type !== "n" || typeof value !== "number") return { text: (shown ?? String(value ?? "")).trim() };
-  const { text, exact } = readNumber(value, String(pattern ?? "General"), book);
+  // OpenDocument saves each cell as it was shown.
+  const saved = book.bookType === "ods" ? shown?.trim() : undefined;
+  const { text, exact } = readNumber(value, String(pattern ?? "General"), book, saved);
   return { text, isNumber: true, ...(exact && !text.startsWith(exact) && { exact }) };
 }
 
 /** SheetJS can format too, but gives up on such everyday patterns as `dd.mm.yyyy`. */
-function readNumber(value: number, pattern: string, book: WorkBook): { text: string; exact: string | null } {
+function readNumber(
+  value: number,
+  pattern: string,
+  book: WorkBook,
+  saved?: string,
+): { text: string; exact: string | null } {
   const shown = (as: string, number: number): string =>
     format(as, number, { throws: false, invalid: String(number), nbsp: false }).trim();
   if (!isValidFormat(pattern) || !isDateFormat(pattern)) {
-    const text = shown(pattern, value);
+    const text = saved || shown(pattern, value);
     return { text, exact: exactNumber(value, text) };
   }
   const isTimeOnly = !/[dy]|mmm/i.test(pattern.replace(/\[.*?\]/g, ""));
-  if (isTimeOnly) return { text: shown(pattern, value), exact: null };
+  if (isTimeOnly) return { text: saved || shown(pattern, value), exact: null };
   const serial = book.Workbook?.WBProps?.date1904 ? value + DAYS_FROM_1900_TO_1904 : value;
   const exact = shown(Number.isInteger(serial) ? "yyyy-mm-dd" : "yyyy-mm-dd hh:mm:ss", serial);
-  return { text: LOCAL_DATES.includes(pattern) ? exact : shown(pattern, serial), exact };
+  return { text: saved || (LOCAL_DATES.includes(pattern) ? exact : shown(pattern, serial)), exact };
 }
 
 /** XlsxWriter stores 0 for every formula, and asks Excel to calculate them all. */

@@ -1,21 +1,26 @@
 import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { db, onlyRow, retryWhileDatabaseDown } from "@/db/client";
 import { artifacts } from "@/db/schema/files";
 import { PlainError } from "@/lib/base/plain-error";
 import { appendEvent } from "@/lib/events/append";
+import { runJob } from "@/lib/files/thread/pool";
 import { type OpenFile, openFile, withFile } from "@/lib/files/workspace-files";
 import { LIMITS } from "@/lib/protocol/common";
 import { describeSecrets, extensionOf, formatBytes } from "@/lib/protocol/files";
 import type { Variables } from "@/lib/sandbox/environment";
 import { maskChunks } from "@/lib/sandbox/secret-mask";
-import { artifactPath, toArtifact } from "@/lib/storage/artifacts";
+import { artifactPath, artifactRows, toArtifact } from "@/lib/storage/artifacts";
 import { attachedName, contentTypeOf } from "@/lib/storage/names";
 import { findSecrets } from "@/lib/storage/secrets-in-files";
 import { chunksOf, type StoredBytes, storeBytes } from "@/lib/storage/stored-bytes";
-import { defineTool } from "@/lib/tools/tool";
+import { defineTool, type ToolContext } from "@/lib/tools/tool";
 import { readableSecretsOf } from "@/lib/workspaces/secrets";
 import { filePathArgument, locateReadable, shownPath } from "./path";
+
+const MAX_CHECKED_PAGE_BYTES = 10 * 1024 ** 2;
+const MOST_NAMED = 20;
 
 export const attachFileTool = defineTool({
   name: "attach_file",
@@ -44,11 +49,26 @@ export const attachFileTool = defineTool({
       appendEvent(tx, { sessionId, runId }, "artifact.created", toArtifact(row));
     });
     const { byteSize, maskedSecrets } = stored;
-    const note =
-      maskedSecrets.length > 0 ? ` The copy has [masked] in place of ${describeSecrets(maskedSecrets)}.` : "";
-    return { output: `Attached ${filename} (${byteSize} bytes) as a downloadable artifact.${note}` };
+    const isPage = contentType.startsWith("text/html") && byteSize <= MAX_CHECKED_PAGE_BYTES;
+    // The file is attached by now, so a failure to give advice must not fail the call.
+    const lacking = isPage ? await unattachedFilesOf(path, copy, context).catch(() => []) : [];
+    const sentences = [
+      `Attached ${filename} (${byteSize} bytes) as a downloadable artifact.`,
+      maskedSecrets.length > 0 && `The copy has [masked] in place of ${describeSecrets(maskedSecrets)}.`,
+      lacking.length > 0 &&
+        `The page also needs these, which are not attached so far: ${lacking.slice(0, MOST_NAMED).join(", ")}.`,
+      /\s/.test(path) && `A Markdown link to it needs angle brackets: (<${path}>).`,
+    ];
+    return { output: sentences.filter(Boolean).join(" ") };
   },
 });
+
+/** The model never sees the preview, so it would not learn that its report shows bare. */
+async function unattachedFilesOf(path: string, copy: string, { sessionId, cancel }: ToolContext): Promise<string[]> {
+  const needed = await runJob("filesOfPage", [path, await readFile(copy)], cancel.signal);
+  const attached = new Set((await artifactRows(db(), sessionId)).map((artifact) => artifact.path));
+  return needed.filter((file) => !attached.has(file));
+}
 
 async function snapshot(
   path: string,

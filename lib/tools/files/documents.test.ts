@@ -1,12 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync, truncateSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { CancelToken } from "@/lib/base/cancel";
 import { callTool } from "@/lib/files/testing/call-tool";
 import { scratchWorkspace } from "@/lib/files/testing/scratch";
-import { adviceFor } from "./documents";
+import { openFile, withFile } from "@/lib/files/workspace-files";
+import { readWorkbook } from "@/lib/text/documents/workbook";
+import { adviceFor, readDocument } from "./documents";
+import { grepTool } from "./grep";
 import { readTool } from "./read";
 
 const sample = (name) => readFileSync(`lib/text/documents/fixtures/${name}`);
@@ -57,6 +60,52 @@ it.each([
 it("says on which line each sheet begins", async () => {
   expect(await read("sales.xlsx")).toContain('"Notes" from line 8, "Old" from line 11.');
   expect(await read("sales.xlsx", undefined, { offset: 11 })).toBe('# Sheet "Old" (hidden): 0 rows');
+});
+
+it("shows an OpenDocument number whose format depends on its value, and prints no warning", () => {
+  const printed = vi.spyOn(console, "error");
+  onTestFinished(() => printed.mockRestore());
+  const { rows } = readWorkbook(sample("signs.ods")).sheets[0];
+  expect(rows.map(({ cells }) => cells.map(({ text }) => text.replaceAll(" ", "")))).toEqual([
+    ["1,234.50", "(1,234.50)", "-"],
+    ["$1,234.50", "$(1,234.50)", "$-"],
+    ["1234.50", "-1234.50", "0.00"],
+    // LibreOffice itself shows this one without its sign.
+    ["1.2K", "1235", "0"],
+  ]);
+  expect(rows[3].cells.slice(0, 2).map(({ exact }) => exact)).toEqual(["1234.5", "-1234.5"]);
+  expect(printed).not.toHaveBeenCalled();
+});
+
+it.each([
+  ["report.pdf", 3, "Page 1 of 1, which begins at line 1"],
+  ["deck.pptx", 9, "Slide 2 of 2, which begins at line 7"],
+  ["sales.xlsx", 10, 'Sheet "Notes": 1 row, which begins at line 8'],
+])("says where a later part of %s lies", async (name, offset, place) => {
+  expect((await read(name, undefined, { offset })).split("\n")[0]).toBe(`[This is within ${place}.]`);
+});
+
+it("parses a document once, until it changes", async () => {
+  const workspace = scratchWorkspace({ "a.xlsx": sample("sales.xlsx") });
+  const context = { workspace, cancel: new CancelToken() };
+  const lines = () => withFile(openFile(workspace, "a.xlsx"), (opened) => readDocument("a.xlsx", opened, context));
+  expect(await lines()).toBe(await lines());
+  writeFileSync(join(workspace.root, "a.xlsx"), sample("xlsxwriter.xlsx"));
+  expect(await lines()).toContain("1,2,=A1*2,TRUE,2024-02-01");
+});
+
+it("grep searches a document that it is given, and names those that it passes over", async () => {
+  const workspace = scratchWorkspace({
+    "a.pdf": sample("report.pdf"),
+    "b.pptx": sample("deck.pptx"),
+    "c.txt": "Sales rose",
+  });
+  const grep = async (path) => (await callTool(grepTool, { pattern: "Sales rose", path }, workspace)).output;
+  expect(await grep("a.pdf")).toBe("a.pdf:4:Sales rose. <b>Costs</b> fell.");
+  expect(await grep("b.pptx")).toBe("b.pptx:3:Sales rose");
+  expect(await grep(null)).toMatch(
+    /^c.txt:1:Sales rose\n\[Left out, documents \(give one as path.*: (a.pdf, b.pptx|b.pptx, a.pdf)\]$/,
+  );
 });
 
 it("gives a formula that has no result, not a blank or a zero", async () => {

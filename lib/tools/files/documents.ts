@@ -1,3 +1,4 @@
+import { subtle } from "node:crypto";
 import { PlainError } from "@/lib/base/plain-error";
 import type { DocumentKind } from "@/lib/files/document-text";
 import { runJob } from "@/lib/files/thread/pool";
@@ -13,6 +14,13 @@ const CONTAINERS = /^(504b0304|d0cf11e0)/;
 /** Some programs write a few bytes before a PDF's signature. */
 const HEAD_BYTES = 1024;
 
+/** The longest line that `read` shows whole. */
+export const LINE_WIDTH = 2000;
+const REMEMBERED_CHARS = 20_000_000;
+
+/** By content, least lately used first, so that paging and searching parse a document once. */
+const remembered = new Map<string, { lines: string[]; chars: number }>();
+
 const KINDS: [extensions: string, kind: DocumentKind][] = [
   ["xlsx xlsm xlsb xltx xls ods", "workbook"],
   ["docx docm dotx", "word"],
@@ -23,12 +31,7 @@ const KINDS: [extensions: string, kind: DocumentKind][] = [
 const CONVERSIONS = new Map(Object.entries({ doc: "docx", odt: "docx", ppt: "pptx", odp: "pptx" }));
 
 /** The text of a PDF or an Office file, or null if it is neither. Many an ".xls" export is really plain text. */
-export async function readDocument(
-  path: string,
-  opened: OpenFile,
-  width: number,
-  context: ToolContext,
-): Promise<string[] | null> {
+export async function readDocument(path: string, opened: OpenFile, context: ToolContext): Promise<string[] | null> {
   const kind = await kindOf(path, await readStart(opened, HEAD_BYTES), context);
   if (!kind) return null;
   if (opened.stats.size > DOCUMENT_LIMITS.bytes) {
@@ -37,10 +40,38 @@ export async function readDocument(
   }
   const bytes = await readStart(opened, DOCUMENT_LIMITS.bytes);
   const { signal } = context.cancel;
-  return runJob("documentLines", [kind, bytes, width], signal).catch((error: unknown) => {
-    if (signal.aborted) throw new PlainError(`Stopped before ${path} was read.`);
-    throw error instanceof PlainError ? new PlainError(`${path} cannot be read. ${error.message}`) : error;
-  });
+  const key = [context.workspace.root, kind, Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex")].join();
+  const lines =
+    remembered.get(key)?.lines ??
+    (await runJob("documentLines", [kind, bytes, LINE_WIDTH], signal).catch((error: unknown) => {
+      if (signal.aborted) throw new PlainError(`Stopped before ${path} was read.`);
+      throw error instanceof PlainError ? new PlainError(`${path} cannot be read. ${error.message}`) : error;
+    }));
+  remember(key, lines);
+  return lines;
+}
+
+function remember(key: string, lines: string[]): void {
+  remembered.delete(key);
+  // The key stands for what an entry costs besides its text.
+  remembered.set(key, { lines, chars: lines.reduce((sum, line) => sum + line.length + 1, key.length) });
+  let total = 0;
+  for (const [each, { chars }] of [...remembered].reverse()) {
+    total += chars;
+    if (total > REMEMBERED_CHARS) remembered.delete(each);
+  }
+}
+
+export const isNamedAsDocument = (path: string): boolean => extensionOf(path) === "pdf" || Boolean(officeKindOf(path));
+
+function officeKindOf(path: string): DocumentKind | null {
+  return KINDS.find(([extensions]) => extensions.split(" ").includes(extensionOf(path)))?.[1] ?? null;
+}
+
+/** For a part that begins at line `first`, below the heading of its page, slide or sheet. */
+export function placeNote(lines: string[], first: number): string | null {
+  const at = lines.slice(0, first).findLastIndex((line) => /^# ((Page|Slide) \d+ of \d|Sheet ")/.test(line));
+  return at >= 0 && at + 1 < first ? `[This is within ${lines[at]?.slice(2)}, which begins at line ${at + 1}.]` : null;
 }
 
 async function kindOf(path: string, head: Buffer, { settings }: ToolContext): Promise<DocumentKind | null> {
@@ -49,7 +80,7 @@ async function kindOf(path: string, head: Buffer, { settings }: ToolContext): Pr
   if (signatureAt === 0 || (signatureAt > 0 && extension === "pdf")) return "pdf";
   if (!CONTAINERS.test(head.toString("hex", 0, 4))) return null;
   const target = CONVERSIONS.get(extension);
-  if (!target) return KINDS.find(([extensions]) => extensions.split(" ").includes(extension))?.[1] ?? null;
+  if (!target) return officeKindOf(path);
   const advice = adviceFor(path, target, (await sandboxInventory(settings))?.programs ?? []);
   throw new PlainError(`${path} cannot be read, because .${extension} files are not supported. ${advice}`);
 }

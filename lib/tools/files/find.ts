@@ -20,6 +20,8 @@ export interface FoundFiles {
   skipped: Skipped;
   /** There were too many files to look at them all. */
   partial: boolean;
+  /** The path was that of a file, and not of a folder. */
+  isOneFile?: boolean;
 }
 
 /**
@@ -32,7 +34,7 @@ export async function findFiles(path: string, glob: string | null, context: Tool
   const stats = await statEntry(within, start);
   refuseDenied("read", context.policy, place, stats?.isDirectory());
   if (!stats) throw new PlainError(`${path} does not exist.`);
-  if (!stats.isDirectory()) return { within, paths: [start], skipped: new Skipped(), partial: false };
+  if (!stats.isDirectory()) return { within, paths: [start], skipped: new Skipped(), partial: false, isOneFile: true };
 
   const found = await listFiles(within, start, context).catch(explainFor(start));
   if (!glob) return found;

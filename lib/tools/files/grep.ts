@@ -4,6 +4,7 @@ import { readAsks } from "@/lib/policy/paths";
 import type { PolicyContext } from "@/lib/policy/types";
 import { type Match, withPattern } from "@/lib/tools/pattern-thread";
 import { defineTool } from "@/lib/tools/tool";
+import { readDocument } from "./documents";
 import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find";
 import { searchPathArgument } from "./path";
 import { type Search, searchFile } from "./search-file";
@@ -16,7 +17,7 @@ const TIME_LIMIT_MS = 60_000;
 
 export const grepTool = defineTool({
   name: "grep",
-  description: `Searches text files, but not binary ones, for a regular expression, and gives each hit as path:line:text. ${IGNORED_HINT}`,
+  description: `Searches text files, but not binary ones, for a regular expression, and gives each hit as path:line:text. A PDF or Office file is searched when path names it, with the line numbers of read. ${IGNORED_HINT}`,
   schema: z.object({
     pattern: z.string().min(1).max(10_000).describe("JavaScript syntax, matched within a line. (?i) ignores case."),
     path: searchPathArgument,
@@ -28,8 +29,15 @@ export const grepTool = defineTool({
     const found = await findFiles(path ?? "", include ?? null, context);
     const paths = withoutUnasked(found.paths, path ?? "", context.policy);
     const unasked = found.paths.length - paths.length;
+    const documents: Pick<Search, "readDocument"> = found.isOneFile
+      ? { readDocument: (name, opened) => readDocument(name, opened, context) }
+      : {};
     const { hits, finished } = await withPattern(expression, context.cancel.signal, (match) =>
-      searchFiles(paths, { ...found, match: oneAtATime(match), around: around ?? 0 }, context.cancel.signal),
+      searchFiles(
+        paths,
+        { ...found, ...documents, match: oneAtATime(match), around: around ?? 0 },
+        context.cancel.signal,
+      ),
     );
     let room = MAX_CHARS;
     const shown = hits.slice(0, MAX_HITS).filter((hit) => {

@@ -5,11 +5,10 @@ import { beganAsText, type LineBatch, readLines } from "@/lib/files/lines";
 import { type OpenFile, openFile, withFile } from "@/lib/files/workspace-files";
 import { formatBytes } from "@/lib/protocol/files";
 import { defineTool, type ToolResult } from "@/lib/tools/tool";
-import { readDocument } from "./documents";
+import { LINE_WIDTH, placeNote, readDocument } from "./documents";
 import { filePathArgument, locateReadable, withTrueName } from "./path";
 
 const DEFAULT_LINES = 2000;
-const MAX_LINE_CHARS = 2000;
 const MAX_PAGE_CHARS = 50_000;
 /** A larger file is not read to its end just to count its lines. */
 const MAX_COUNTED_BYTES = 64 * 1024 * 1024;
@@ -32,11 +31,12 @@ export const readTool = defineTool({
     const result = await withFile(openFile(place.within, place.real), async (opened): Promise<ToolResult> => {
       if (opened.stats.size === 0) return { output: `${written} is empty.` };
       if (await imageTypeOf(opened)) return showImage(written, opened, context.canSeeImages);
-      const lines = await readDocument(written, opened, MAX_LINE_CHARS, context);
+      const lines = await readDocument(written, opened, context);
       const batches = lines ? [{ lines, turnsBinary: false }] : readLines(opened);
       const first = offset || 1;
       const page = await readPage(batches, opened.stats.size, first, limit ?? DEFAULT_LINES, context.cancel.signal);
-      return { output: describePage(written, opened.stats.size, first, page) };
+      const output = [lines && placeNote(lines, first), describePage(written, opened.stats.size, first, page)];
+      return { output: output.filter(Boolean).join("\n") };
     });
     return { ...result, output: withTrueName(result.output, place) };
   },
@@ -83,8 +83,8 @@ async function readPage(
 }
 
 function clip(line: string): string {
-  if (line.length <= MAX_LINE_CHARS) return line;
-  return `${line.slice(0, MAX_LINE_CHARS).toWellFormed()}… [line cut at ${MAX_LINE_CHARS} characters]`;
+  if (line.length <= LINE_WIDTH) return line;
+  return `${line.slice(0, LINE_WIDTH).toWellFormed()}… [line cut at ${LINE_WIDTH} characters]`;
 }
 
 function describePage(path: string, size: number, first: number, { shown, linesSeen, ending }: Page): string {

@@ -1,10 +1,12 @@
-import { beganAsText, MAX_LINE_CHARS, readLines } from "@/lib/files/lines";
-import { openFile } from "@/lib/files/workspace-files";
+import { beganAsText, type LineBatch, MAX_LINE_CHARS, readLines } from "@/lib/files/lines";
+import { type OpenFile, openFile } from "@/lib/files/workspace-files";
 import type { Match } from "@/lib/tools/pattern-thread";
+import { isNamedAsDocument } from "./documents";
 import type { FoundFiles } from "./find";
 import { shownPath } from "./path";
 
 const MAX_SHOWN_CHARS = 300;
+const BATCH_LINES = 1000;
 
 export interface Search extends Pick<FoundFiles, "within" | "skipped"> {
   match: Match;
@@ -12,6 +14,8 @@ export interface Search extends Pick<FoundFiles, "within" | "skipped"> {
   around: number;
   mostHits: number;
   mustStop(): boolean;
+  /** Given for a file that was asked for by name. Parsing every document of a folder would take too long. */
+  readDocument?(path: string, opened: OpenFile): Promise<string[] | null>;
 }
 
 /** Each hit as grep prints it, with those of the lines around it that no earlier hit has. */
@@ -24,7 +28,12 @@ export async function searchFile(path: string, search: Search): Promise<string[]
   let before: string[] = [];
   let [number, lastHit] = [0, -Infinity];
   try {
-    for await (const { lines, turnsBinary } of readLines(opened)) {
+    const document = await search.readDocument?.(name, opened);
+    if (!search.readDocument && isNamedAsDocument(name)) {
+      skipped.add("document", name);
+      return [];
+    }
+    for await (const { lines, turnsBinary } of document ? inBatches(document) : readLines(opened)) {
       if (turnsBinary && !beganAsText(number + lines.length)) {
         skipped.add("binary", name);
         break;
@@ -48,6 +57,12 @@ export async function searchFile(path: string, search: Search): Promise<string[]
     await opened.file.close();
   }
   return hits.map((hit) => hit.join("\n"));
+}
+
+/** The time limit on a pattern is for one batch. */
+function* inBatches(lines: string[]): Generator<LineBatch> {
+  for (let at = 0; at < lines.length; at += BATCH_LINES)
+    yield { lines: lines.slice(at, at + BATCH_LINES), turnsBinary: false };
 }
 
 function clip(line: string): string {

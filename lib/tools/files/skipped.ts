@@ -4,6 +4,7 @@ const REASONS = {
   unreadable: "could not be read",
   cut: "searched only in part",
   binary: "binary",
+  document: "documents (give one as path to search its text)",
   ignored: "named in .gitignore (give one as path to look in it)",
   link: "symbolic links (give one as path to follow it)",
   hidden: "hidden by a rule",
@@ -11,7 +12,7 @@ const REASONS = {
 type Reason = keyof typeof REASONS;
 
 /** These would surprise a model even beside results. */
-const ALWAYS_TOLD: Reason[] = ["unreadable", "cut"];
+const ALWAYS_TOLD: Reason[] = ["unreadable", "cut", "document"];
 
 /** What a search passed over, so that "no matches" is never said of what was not looked at. */
 export class Skipped {
