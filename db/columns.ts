@@ -1,4 +1,4 @@
-import { bigint, customType, pgSchema, timestamp, uuid } from "drizzle-orm/pg-core";
+import { bigint, customType, numeric, pgSchema, timestamp, uuid } from "drizzle-orm/pg-core";
 
 export const holdpoint = pgSchema("holdpoint");
 
@@ -23,6 +23,9 @@ export const json = <T>() =>
 export const time = () => timestamp({ withTimezone: true, precision: 3 });
 export const primaryId = () => uuid().primaryKey().defaultRandom();
 export const createdAt = () => time().notNull().defaultNow();
+
+/** Dollars. Decimal, so that sums of very small costs are exact. */
+export const money = () => numeric({ precision: 24, scale: 12, mode: "number" });
 
 /** `inputTokens` includes those read from a prompt cache and those written to one, which have prices of their own. */
 export function tokenCounts() {

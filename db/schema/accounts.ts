@@ -1,5 +1,5 @@
 import { boolean, index, integer, uniqueIndex, uuid } from "drizzle-orm/pg-core";
-import { createdAt, holdpoint, primaryId, text, time } from "@/db/columns";
+import { createdAt, holdpoint, money, primaryId, text, time } from "@/db/columns";
 import type { Role } from "@/lib/protocol/common";
 
 /** People are disabled, never deleted, so their names stay on what they did. */
@@ -14,6 +14,8 @@ export const users = holdpoint.table("users", {
   image: text(),
   /** For the model, in all of this person's sessions. */
   instructions: text(),
+  /** Null follows the team's default. */
+  monthlyBudget: money(),
   createdAt: createdAt(),
   updatedAt: createdAt(),
 });
@@ -83,6 +85,7 @@ export const tokens = holdpoint.table(
     hash: text().notNull().unique(),
     createdBy: owner(),
     lastUsedAt: time(),
+    expiresAt: time(),
     createdAt: createdAt(),
   },
   (table) => [index().on(table.userId)],

@@ -1,6 +1,6 @@
 import { boolean, index, integer, unique, uuid } from "drizzle-orm/pg-core";
-import { createdAt, holdpoint, primaryId, text, tokenCounts } from "@/db/columns";
-import type { ModelApi } from "@/lib/protocol/models";
+import { createdAt, holdpoint, json, money, primaryId, text, tokenCounts } from "@/db/columns";
+import type { ModelApi, Price } from "@/lib/protocol/models";
 import { users } from "./accounts";
 
 export const providers = holdpoint.table("providers", {
@@ -26,19 +26,23 @@ export const models = holdpoint.table(
     contextWindow: integer().notNull(),
     maxOutputTokens: integer(),
     seesImages: boolean().notNull(),
+    price: json<Price>(),
   },
   (table) => [unique("models_provider_name").on(table.providerId, table.name)],
 );
 
-/** A row for each reply. It names no session, so that deleting a conversation leaves the totals as they were. */
+/** A row for each model request. It names no session, so that deleting a conversation leaves the totals as they were. */
 export const tokenUsage = holdpoint.table(
   "token_usage",
   {
+    id: primaryId(),
     userId: uuid()
       .notNull()
       .references(() => users.id),
     model: text().notNull(),
     ...tokenCounts(),
+    /** At the price of that moment. Null if the model had none. */
+    cost: money(),
     createdAt: createdAt(),
   },
   (table) => [index().on(table.createdAt), index().on(table.userId, table.createdAt)],

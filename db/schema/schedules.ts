@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, uniqueIndex, uuid } from "drizzle-orm/pg-core";
-import { createdAt, holdpoint, primaryId, text, time } from "@/db/columns";
+import { createdAt, holdpoint, money, primaryId, text, time } from "@/db/columns";
 import type { Mode } from "@/lib/protocol/common";
 import type { Firing } from "@/lib/protocol/schedules";
 import { users } from "./accounts";
@@ -21,6 +21,8 @@ export const schedules = holdpoint.table(
     workspaceId: uuid().references(() => workspaces.id),
     mode: text().$type<Mode>().notNull(),
     model: text(),
+    /** For each firing's session. */
+    budget: money(),
     enabled: boolean().notNull(),
     pausedReason: text(),
     /** Null while it is off, or has no expression. */

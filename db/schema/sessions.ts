@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, primaryKey, uniqueIndex, uuid } from "drizzle-orm/pg-core";
-import { createdAt, holdpoint, json, primaryId, text, time, tokenCounts } from "@/db/columns";
+import { createdAt, holdpoint, json, money, primaryId, text, time, tokenCounts } from "@/db/columns";
 import type { ApprovalRequest, Decision, QuestionRequest, QuestionResponse } from "@/lib/protocol/approvals";
 import type { CallArguments, Effort, Mode, Person } from "@/lib/protocol/common";
 import type { Attachment, CallDetails, CallStatus, EventType } from "@/lib/protocol/events";
@@ -23,6 +23,8 @@ interface Staged {
   /** Tells the model who let held changes land. */
   note?: string;
 }
+
+type GateStatus = "open" | "decided" | "expired" | "cancelled";
 
 const counter = () => integer().notNull().default(0);
 const flag = () => boolean().notNull().default(false);
@@ -69,6 +71,11 @@ export const sessions = holdpoint.table(
     lastPrompt: json<{ model: string; counted: number; estimated: number }>(),
     /** Names what the owner was last told about the model's window, so that it is not said at every step. */
     windowWarning: text(),
+    /** Of its requests to models with a price. Null until there has been one. */
+    cost: money(),
+    unpricedTokens: bigint({ mode: "number" }).notNull().default(0),
+    /** Names what the owner was last told about a budget. */
+    budgetWarning: text(),
     /** For the model: what this session did not get from the one that it was forked from. */
     forkNote: text(),
     lastEventId: counter(),
@@ -112,6 +119,7 @@ export const runs = holdpoint.table(
     /** As its first step had it, so that prompt caches hit. Null once the run has ended. */
     systemPrompt: text(),
     stoppedBy: json<Person>(),
+    failureCode: text(),
     leaseOwner: uuid(),
     leaseEpoch: counter(),
     /** Its last worker went away, and no other has resumed it yet. */
@@ -219,7 +227,7 @@ export const gates = holdpoint.table(
     callId: uuid().notNull(),
     userId: ownerId(),
     kind: text().$type<"approval" | "question">().notNull(),
-    status: text().$type<"open" | "decided" | "expired" | "cancelled">().notNull().default("open"),
+    status: text().$type<GateStatus>().notNull().default("open"),
     request: json<ApprovalRequest | QuestionRequest>().notNull(),
     reviewers: counter(),
     adminReview: flag(),
@@ -243,6 +251,19 @@ export const gates = holdpoint.table(
     index("gates_open_for_review").on(table.createdAt).where(sql`status = 'open' and reviewers > 0`),
     index().on(table.createdAt),
   ],
+);
+
+/** What the overview counts of a deleted session's approvals. */
+export const pastApprovals = holdpoint.table(
+  "past_approvals",
+  {
+    userId: ownerId(),
+    status: text().$type<GateStatus>().notNull(),
+    decision: text().$type<Decision>(),
+    createdAt: createdAt(),
+    closedAt: time(),
+  },
+  (table) => [index().on(table.createdAt)],
 );
 
 export const events = holdpoint.table(

@@ -36,6 +36,8 @@ export function personOf({ id, name }: Person): Person {
   return { id, name };
 }
 
+export const dollars = z.number().min(0).max(1_000_000_000);
+
 export const usageSchema = z.object({
   input_tokens: z.number(),
   output_tokens: z.number(),

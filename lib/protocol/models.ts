@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { idSchema, timeSchema } from "./common";
+import { dollars, idSchema, timeSchema } from "./common";
 
 export const TOUR_MODEL = "tour";
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
@@ -9,6 +9,12 @@ export const LONGEST_STALL_SECONDS = 7200;
 
 export const modelApiSchema = z.enum(["chat", "responses", "anthropic"]);
 export type ModelApi = z.infer<typeof modelApiSchema>;
+
+const perMillion = dollars.max(100_000);
+export const priceSchema = z
+  .strictObject({ input: perMillion, cached_input: perMillion.optional(), output: perMillion })
+  .describe("Dollars for a million tokens. Without `cached_input`, cached tokens cost as much as other input.");
+export type Price = z.infer<typeof priceSchema>;
 
 export const modelSchema = z.object({
   id: z.string().describe("The model's name, or PROVIDER/NAME where an earlier model has that name."),
