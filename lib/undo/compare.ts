@@ -24,11 +24,14 @@ export function compareSnapshots(before: Snapshot, after: Snapshot): Difference 
   const changes = [...new Set([...old.keys(), ...now.keys()])]
     .map((path) => ({ path, before: old.get(path) ?? null, after: now.get(path) ?? null }))
     .filter((change) => !isSameVersion(change.before, change.after) && !isUnseen(change.path));
-  const known = new Set(before.folders);
+  const [known, remaining] = [new Set(before.folders), new Set(after.folders)];
+  // A folder that held files comes back with them. A snapshot has no modes of folders, so an empty one gets the usual.
+  const filled = new Set(before.files.flatMap(({ path }) => parentsOf(path)));
+  const gone = before.folders.filter((path) => !remaining.has(path) && !filled.has(path) && !isUnseen(path));
   return {
     changes,
     newFolders: after.folders.filter((folder) => !known.has(folder) && !isUnseen(folder)),
-    oldFolders: [],
+    oldFolders: gone.map((path) => ({ path, mode: 0o755 })),
     leftOut: leftOutBetween(before, after),
   };
 }
