@@ -10,7 +10,7 @@ const LAYERS = [
   ["lib/agent"],
   ["lib/services"],
   ["lib/tools"],
-  ["lib/gate"],
+  ["lib/gate", "lib/forks"],
   ["lib/runs", "lib/schedules"],
   ["lib/accounts", "lib/rules", "lib/providers", "lib/workspaces", "lib/mcp", "lib/undo", "lib/skills", "lib/memory"],
   ["lib/connections"],

@@ -84,3 +84,5 @@ export function route<
   const [method, path] = signature.split(" ") as [Method, string];
   return { ...description, signature, method, path, handle };
 }
+
+export const keyOf = (request: Request): string | undefined => request.headers.get("idempotency-key") || undefined;

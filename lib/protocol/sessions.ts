@@ -118,6 +118,11 @@ export const retryBody = undoBody.extend({
 });
 export type RetryBody = z.infer<typeof retryBody>;
 
+export const forkBody = z.object({
+  run_id: idSchema.toLowerCase().nullish().describe("The last turn to take. Without it, all that have ended."),
+});
+export type ForkBody = z.infer<typeof forkBody>;
+
 export const runStartedSchema = z.object({ run_id: idSchema, session_id: idSchema, status: runStatusSchema });
 export type RunStarted = z.infer<typeof runStartedSchema>;
 

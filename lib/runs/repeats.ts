@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
 import { messages, runs } from "@/db/schema/sessions";
+import { idFrom } from "@/lib/base/digest";
 import { liveRunOf, type RunRow } from "./runs";
 
 /** A message as it is sent. Sent again with the same key, it must arrive once, whether as a run or as steering. */
@@ -13,11 +14,7 @@ export interface Sending {
 
 /** Steering with a key gets an id that follows from it, so that a repeat is found without storing the key. */
 export function steeringId({ sessionId, text, key }: Sending): string {
-  if (!key) return randomUUID();
-  const hex = createHash("sha256")
-    .update(JSON.stringify([sessionId, key, text]))
-    .digest("hex");
-  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+  return key ? idFrom([sessionId, key, text]) : randomUUID();
 }
 
 export async function runStartedBy(q: Queryable, { sessionId, key }: Sending): Promise<RunRow | undefined> {

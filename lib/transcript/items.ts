@@ -102,3 +102,13 @@ export function lastTurn(items: Item[]): Item[] {
   const newest = items.findLast(({ kind }) => kind === "user");
   return newest ? items.filter(({ runId }) => runId === newest.runId) : [];
 }
+
+/** The last item of each run. A marker may come after a later run has begun, as when a background job ends. */
+export function endsOfTurns(items: Item[]): Item[] {
+  const said = items.filter(({ kind, runId }) => runId && kind !== "marker");
+  const ends = new Map(said.map((item) => [item.runId, item]));
+  items.forEach((item, place) => {
+    if (ends.has(item.runId) && ends.get(item.runId) === items[place - 1]) ends.set(item.runId, item);
+  });
+  return [...ends.values()];
+}

@@ -28,12 +28,12 @@ const REDIRECTED =
 const CLONE = `git clone --quiet --no-local \${BRANCH:+"--branch=$BRANCH"} -- "$ADDRESS" clone && cd clone &&
   { git rev-parse --quiet --verify HEAD || git hash-object -t tree /dev/null; } >../base`;
 
-const basePath = (sessionId: string): string => sessionPath(sessionId, "cloned-commit");
+export const clonedCommitPath = (sessionId: string): string => sessionPath(sessionId, "cloned-commit");
 
 /** The commit that a session's clone began at, kept where its commands cannot change it. Null before the clone. */
 export async function clonedCommit({ sessionId, root }: Workspace): Promise<string | null> {
-  if (!existsSync(basePath(sessionId)) || !existsSync(root)) return null;
-  return (await readFile(basePath(sessionId), "utf8")).trim();
+  if (!existsSync(clonedCommitPath(sessionId)) || !existsSync(root)) return null;
+  return (await readFile(clonedCommitPath(sessionId), "utf8")).trim();
 }
 
 /** Has git answer this one server with GIT_TOKEN, and keeps other helpers from saving it. */
@@ -97,7 +97,7 @@ export async function cloneRepository(id: string, { sessionId, root }: Workspace
       const advice = through && /returned error: 30\d/.test(said) ? `\n${REDIRECTED}` : "";
       throw new PlainError(`The repository of the workspace "${name}" could not be cloned. ${cause}${advice}`);
     }
-    await writeFile(basePath(sessionId), await readFile(join(draft, "base")));
+    await writeFile(clonedCommitPath(sessionId), await readFile(join(draft, "base")));
     await rename(join(draft, "clone"), root).catch((error: unknown) => {
       // Another process finished the same clone first.
       if (codeOf(error) !== "ENOTEMPTY") throw error;

@@ -14,14 +14,15 @@ interface Stored {
   notes: Record<string, string | undefined>;
 }
 
+/** Not `randomUUID`, which a page served over plain HTTP lacks. */
+export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 const placeOf = (draftKey: string): string => `${draftKey}:attempt`;
 
 /** Goes on with the draft's last attempt if that was at the same message. */
 export function attemptAt(draftKey: string, message: string): Attempt {
   const last: Stored | null = JSON.parse(readDraft(placeOf(draftKey)) || "null");
-  // Not `randomUUID`, which a page served over plain HTTP lacks.
-  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const stored = last?.message === message ? last : { message, key, notes: {} };
+  const stored = last?.message === message ? last : { message, key: newKey(), notes: {} };
   const save = (): void => writeDraft(placeOf(draftKey), JSON.stringify(stored));
   save();
   return {

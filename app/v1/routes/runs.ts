@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { route } from "@/app/v1/route-definition";
+import { keyOf, route } from "@/app/v1/route-definition";
 import { idSchema } from "@/lib/protocol/common";
 import { pullRequestBody } from "@/lib/protocol/outgoing";
 import { inputBody, newRunBody, runSchema, runStartedSchema } from "@/lib/protocol/sessions";
 import { requestPullRequest } from "@/lib/services/sessions/pull-requests";
 import { getRun, requestStop, startRun, steerRun } from "@/lib/services/sessions/runs";
-
-const keyOf = (request: Request): string | undefined => request.headers.get("idempotency-key") || undefined;
 
 export const runRoutes = [
   route(

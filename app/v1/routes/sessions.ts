@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { route } from "@/app/v1/route-definition";
+import { keyOf, route } from "@/app/v1/route-definition";
 import { nextCursorSchema } from "@/lib/protocol/common";
 import {
+  forkBody,
   newSessionBody,
   retryBody,
   runStartedSchema,
@@ -11,6 +12,7 @@ import {
   sessionsQuery,
   undoBody,
 } from "@/lib/protocol/sessions";
+import { forkSession } from "@/lib/services/sessions/forks";
 import {
   createSession,
   deleteSession,
@@ -53,6 +55,16 @@ export const sessionRoutes = [
     "DELETE /v1/sessions/:id",
     { summary: "Stop a session's run and delete its messages and files", status: 204 },
     ({ actor, params }) => deleteSession(actor, params.id),
+  ),
+  route(
+    "POST /v1/sessions/:id/fork",
+    {
+      summary: "Make your own session from a turn of one that you can read; honours Idempotency-Key",
+      body: forkBody,
+      response: sessionSchema,
+      status: 201,
+    },
+    ({ actor, params, body, request }) => forkSession(actor, params.id, body, keyOf(request)),
   ),
   route(
     "POST /v1/sessions/:id/retry",

@@ -52,6 +52,7 @@ export async function lastingPrompt(state: RunState, skills: Skill[]): Promise<s
   const sections: [string, string | null][] = [
     ["Your part", state.run.parentId && SUBAGENT],
     ["Environment", environment],
+    ["Where this session came from", session.forkNote],
     ["Connections", describeConnections(connections, policy.sandboxed)],
     ["Skills", describeSkills(skills)],
     ["Instructions from the team", settings.team_instructions],

@@ -23,7 +23,7 @@ const METRICS: Record<string, Metric> = {
   holdpoint_runs: {
     help: "Stored runs, by status.",
     by: ["status", ["running", "waiting", "completed", "failed", "stopped"]],
-    query: sql`select status as label, count(*) as value from holdpoint.runs group by 1`,
+    query: sql`select status as label, count(*) as value from holdpoint.runs where not copied group by 1`,
   },
   holdpoint_runs_unclaimed: {
     help: "Runs that could go on, but that no worker has taken.",
@@ -41,7 +41,7 @@ const METRICS: Record<string, Metric> = {
   holdpoint_calls: {
     help: "Stored tool calls, by status.",
     by: ["status", ["pending", "running", "ok", "error", "denied", "cancelled", "interrupted"]],
-    query: sql`select status as label, count(*) as value from holdpoint.calls group by 1`,
+    query: sql`select status as label, count(*) as value from holdpoint.calls where not copied group by 1`,
   },
   holdpoint_model_tokens: {
     help: "Tokens used by stored runs.",

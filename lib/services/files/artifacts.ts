@@ -63,7 +63,8 @@ async function downloadNewest(
     .from(artifacts)
     .innerJoin(sessions, eq(sessions.id, artifacts.sessionId))
     .where(condition)
-    .orderBy(desc(artifacts.position))
+    // A fork's copy is stored later than its original, and is no newer.
+    .orderBy(desc(artifacts.createdAt), desc(artifacts.position))
     .limit(1);
   if (!found) return null;
   const { artifact, session } = found;

@@ -65,6 +65,7 @@ function batchOfCalls(userId: string | undefined, cursor: string | undefined) {
     .where(
       and(
         isNull(calls.problem),
+        eq(calls.copied, false),
         userId ? eq(calls.userId, userId) : undefined,
         olderThan(cursor, calls.createdAt, calls.id),
       ),

@@ -12,6 +12,7 @@ import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { ChatContext, type TurnAction } from "./chat-context";
 import { ChatHeader } from "./chat-header";
+import { ForkButton } from "./fork-button";
 import { Attached } from "./linked-artifacts";
 import { SidePanel } from "./panel/side-panel";
 import { usePanelView } from "./panel/use-panel-view";
@@ -89,9 +90,12 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
                       refusedModes={refusedModes}
                     />
                   ) : (
-                    <p className="rounded-2xl border bg-sunken px-4 py-3 text-center text-muted">
-                      {session.owner.name} shared this session. You can follow it live, but not change it.
-                    </p>
+                    <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2 rounded-2xl border bg-sunken px-4 py-3">
+                      <p className="min-w-0 flex-1 basis-64 text-muted wrap-anywhere">
+                        {session.owner.name} shared this session. You can follow it live, but not change it.
+                      </p>
+                      <ForkButton>Continue in my own copy</ForkButton>
+                    </div>
                   )}
                 </div>
               </>

@@ -1,16 +1,16 @@
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { Fragment, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { Button, IconButton } from "@/app/ui/button";
 import { cn } from "@/app/ui/cn";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
-import { lastTurn, waitsForPerson } from "@/lib/transcript/items";
+import { endsOfTurns, lastTurn, waitsForPerson } from "@/lib/transcript/items";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { UserMessage } from "./messages";
 import { Row } from "./row";
-import { TurnActions } from "./turn-actions";
+import { ForkFromHere, TurnActions } from "./turn-actions";
 import { useFollow } from "./use-follow";
 
 /** Loads by itself as it scrolls into view. */
@@ -52,6 +52,8 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
   const hydrated = useHydrated();
   const { scroller, away, toEnd, keepingPlace } = useFollow(hydrated);
   const turn = lastTurn([...transcript.opening, ...items]);
+  const withoutFork = run?.id ?? (isOwner && turn[0]?.runId);
+  const forkable = new Set(endsOfTurns(items).flatMap(({ runId, key }) => (runId === withoutFork ? [] : key)));
   const unreadNote = items.some(waitsForPerson)
     ? "The agent reads this once the request above is settled"
     : "The agent reads this at its next step";
@@ -78,7 +80,10 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           {hasEarlier && <EarlierTurns load={async () => keepingPlace(await fetchEarlier())} />}
           {items.length === 0 && !hasEarlier && <p className="mt-[20dvh] text-center text-muted">No messages yet.</p>}
           {items.map((item) => (
-            <Row key={item.key} item={item} />
+            <Fragment key={item.key}>
+              <Row item={item} />
+              {item.runId && forkable.has(item.key) && <ForkFromHere runId={item.runId} />}
+            </Fragment>
           ))}
           {unread.map((item) => (
             <UserMessage key={item.key} item={item} note={unreadNote} />

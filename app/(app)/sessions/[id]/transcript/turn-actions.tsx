@@ -1,6 +1,7 @@
 import { Pencil, RotateCw, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
+import { ForkButton } from "@/app/(app)/sessions/[id]/fork-button";
 import { api } from "@/app/ui/api";
 import { Button } from "@/app/ui/button";
 import { CopyButton } from "@/app/ui/copy-button";
@@ -30,7 +31,7 @@ export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
 
   return (
     <>
-      <div className={failed ? "flex gap-1" : "-ml-2.5 flex"}>
+      <div className={failed ? "flex flex-wrap gap-1" : "-ml-2.5 flex flex-wrap"}>
         <Button {...look} variant={failed ? "primary" : "ghost"} icon={RotateCw} pending={pending} onClick={retry}>
           Retry
         </Button>
@@ -40,9 +41,23 @@ export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
         <Button {...look} icon={Undo2} onClick={() => changeLastTurn("undo")}>
           Undo
         </Button>
+        <ForkButton variant="ghost" size="sm" runId={turn[0]?.runId ?? undefined}>
+          Fork from here
+        </ForkButton>
         {reply && <CopyButton text={reply.text} label="Copy the last reply" />}
       </div>
       <ErrorNotice error={error} />
     </>
+  );
+}
+
+/** Under any turn but the owner's last. With a mouse it shows only when pointed at, to keep a long chat quiet. */
+export function ForkFromHere({ runId }: { runId: string }): ReactNode {
+  return (
+    <div className="-my-2 -ml-2.5 flex flex-wrap gap-1 pointer-fine:not-hover:not-focus-within:not-has-[[role=alert]]:opacity-0 [:hover+&]:opacity-100!">
+      <ForkButton variant="ghost" size="sm" runId={runId}>
+        Fork from here
+      </ForkButton>
+    </div>
   );
 }
