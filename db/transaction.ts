@@ -2,7 +2,7 @@ import { log } from "@/lib/base/log";
 import { db, type Queryable } from "./client";
 
 /** Batched writes go out in one round trip, in this order. The audit log is last because every writer queues on its head. */
-const STAGES = ["events", "webhooks", "notifications", "audit"] as const;
+const STAGES = ["events", "webhooks", "devices", "notifications", "audit"] as const;
 type Stage = (typeof STAGES)[number];
 
 interface Batch {

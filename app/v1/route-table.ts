@@ -4,6 +4,7 @@ import { approvalRoutes } from "./routes/approvals";
 import { auditRoutes } from "./routes/audit";
 import { changeRoutes } from "./routes/changes";
 import { connectionRoutes } from "./routes/connections";
+import { deviceRoutes } from "./routes/devices";
 import { exportRoutes } from "./routes/export";
 import { fileRoutes } from "./routes/files";
 import { jobRoutes } from "./routes/jobs";
@@ -52,6 +53,7 @@ const TABLE = [
   ...connectionRoutes,
   ...mcpRoutes,
   ...webhookRoutes,
+  ...deviceRoutes,
   ...scheduleRoutes,
 ];
 

@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, text as plainText, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, index, integer, text as plainText, uuid } from "drizzle-orm/pg-core";
 import { createdAt, holdpoint, json, primaryId, text, time } from "@/db/columns";
 import type { Delivery, DeliveryFacts, WebhookEvent, WebhookFormat } from "@/lib/protocol/webhooks";
+import { devices } from "./devices";
 
 export const webhooks = holdpoint.table("webhooks", {
   id: primaryId(),
@@ -15,14 +16,13 @@ export const webhooks = holdpoint.table("webhooks", {
   createdAt: createdAt(),
 });
 
-/** Both the queue and the log that admins read. */
+/** The queue for webhooks and devices alike, and the log of webhooks that admins read. */
 export const deliveries = holdpoint.table(
   "deliveries",
   {
     id: primaryId(),
-    webhookId: uuid()
-      .notNull()
-      .references(() => webhooks.id, { onDelete: "cascade" }),
+    webhookId: uuid().references(() => webhooks.id, { onDelete: "cascade" }),
+    deviceId: uuid().references(() => devices.id, { onDelete: "cascade" }),
     type: text().$type<Delivery["type"]>().notNull(),
     userId: uuid().notNull(),
     facts: json<DeliveryFacts>().notNull(),
@@ -34,6 +34,8 @@ export const deliveries = holdpoint.table(
   },
   (table) => [
     index("deliveries_due").on(table.webhookId, table.nextAttemptAt).where(sql`${table.status} = 'pending'`),
+    index().on(table.deviceId),
+    check("deliveries_one_receiver", sql`num_nonnulls(webhook_id, device_id) = 1`),
     index("deliveries_log").on(table.createdAt, table.id),
   ],
 );

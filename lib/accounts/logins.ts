@@ -1,9 +1,10 @@
 import { createHmac } from "node:crypto";
 import { getSessionCookie } from "better-auth/cookies";
-import { and, eq, gt, ne, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, ne, sql } from "drizzle-orm";
 import { db } from "@/db/client";
 import { notify } from "@/db/notifications";
 import { logins, users } from "@/db/schema/accounts";
+import { devices } from "@/db/schema/devices";
 import type { Tx } from "@/db/transaction";
 import { sameSecret } from "@/lib/base/digest";
 import { deriveKey } from "@/lib/base/secrets";
@@ -33,12 +34,17 @@ export async function actorOfLogin(token: string): Promise<Actor | null> {
   return actor ?? null;
 }
 
+/** The browser's notifications end with it. */
 export async function endLogin(tx: Tx, token: string): Promise<void> {
-  await tx.delete(logins).where(eq(logins.token, token));
+  const [login] = await tx.select({ id: logins.id }).from(logins).where(eq(logins.token, token)).for("update");
+  if (!login) return;
+  await tx.delete(devices).where(eq(devices.loginId, login.id));
+  await tx.delete(logins).where(eq(logins.id, login.id));
   notify(tx, "access");
 }
 
 export async function endLoginsOf(tx: Tx, userId: string, keptToken: string | null = null): Promise<void> {
   await tx.delete(logins).where(and(eq(logins.userId, userId), keptToken ? ne(logins.token, keptToken) : undefined));
+  await tx.delete(devices).where(and(eq(devices.userId, userId), isNull(devices.loginId)));
   notify(tx, "access");
 }

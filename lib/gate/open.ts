@@ -5,6 +5,7 @@ import { notify } from "@/db/notifications";
 import { users } from "@/db/schema/accounts";
 import { gates } from "@/db/schema/sessions";
 import { BUILT_IN_ADMIN } from "@/lib/accounts/users";
+import { queueGateForDevices } from "@/lib/devices/events";
 import { withAbridgedArguments } from "@/lib/events/large-arguments";
 import { type ChangesVerdict, choicesForChanges } from "@/lib/policy/changes/judge-changes";
 import { offeredChoices, solePrefix } from "@/lib/policy/choices";
@@ -114,7 +115,10 @@ export async function openQuestion(
   emit(held, "clarify.required", request);
 }
 
-type NewGate = Pick<typeof gates.$inferInsert, "id" | "kind" | "request" | "reviewers" | "adminReview" | "base">;
+type NewGate = { id: string } & Pick<
+  typeof gates.$inferInsert,
+  "kind" | "request" | "reviewers" | "adminReview" | "base"
+>;
 
 async function insertGate(held: HeldRun, call: CallRow, gate: NewGate): Promise<void> {
   const { id: callId, sessionId, runId, userId } = call;
@@ -123,6 +127,7 @@ async function insertGate(held: HeldRun, call: CallRow, gate: NewGate): Promise<
     held.tx.insert(gates).values({ ...gate, callId, sessionId, runId, userId, expiresAt }),
     updateCall(held, call, { gateId: gate.id }),
   ]);
+  queueGateForDevices(held.tx, gate.id);
 }
 
 export function reviewersAmong(q: Queryable, adminReview: boolean, among: SQL): Promise<Person[]> {

@@ -64,6 +64,9 @@ export interface DeliveryFacts {
   session_id?: string;
   run_id?: string;
   approval_id?: string;
+  /** For a device: the approvals and questions that opened together, in order. */
+  gate_ids?: string[];
+  schedule_id?: string;
   reviewers?: number;
   tool?: string;
   /** Of a held change set. Only counts, since a file's name can be as private as a command. */

@@ -5,6 +5,7 @@ import { firings, schedules } from "@/db/schema/schedules";
 import { workspaces } from "@/db/schema/workspaces";
 import { type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
+import { queueEndingForDevices } from "@/lib/devices/events";
 import { SCHEDULE_LIMITS } from "@/lib/protocol/schedules";
 import { usableBy } from "@/lib/workspaces/workspaces";
 
@@ -82,6 +83,7 @@ export async function endFiring(
     .where(and(eq(firings.sessionId, sessionId), eq(firings.runId, runId), isNull(firings.outcome)))
     .returning();
   if (!schedule || !firing) return;
+  await queueEndingForDevices(tx, schedule.userId, { session_id: sessionId, run_id: runId, status });
   if (status === "completed") await updateSchedule(tx, schedule, { failures: 0 });
   if (status === "failed") await countFailure(tx, schedule, error ?? "");
 }

@@ -46,7 +46,7 @@ function forTeams(summary: string, label: string, url: string): object {
 }
 
 /** Reviewers cannot open someone else's session, so their link leads to the inbox. */
-function pathTo({ session_id, approval_id, reviewers }: DeliveryFacts): string {
+export function pathTo({ session_id, approval_id, reviewers }: DeliveryFacts): string {
   if (!session_id) return "/admin/webhooks";
   if (!approval_id) return `/sessions/${session_id}`;
   return `${reviewers ? "/inbox" : `/sessions/${session_id}`}#approval-${approval_id}`;

@@ -1,27 +1,34 @@
 import { createHmac, randomBytes } from "node:crypto";
-import type { webhooks } from "@/db/schema/webhooks";
-import { codeOf, messageOf } from "@/lib/base/plain-error";
+import { eq } from "drizzle-orm";
+import { db } from "@/db/client";
+import { users } from "@/db/schema/accounts";
+import { webhooks } from "@/db/schema/webhooks";
 import { decryptSecret } from "@/lib/base/secrets";
+import { type Attempt, attemptNext, tryRequest } from "@/lib/deliveries/queue";
 import { type Message, renderMessage } from "./message";
 
 const SECRET_PREFIX = "whsec_";
-export const SEND_TIMEOUT_SECONDS = 10;
 
 export type WebhookRow = typeof webhooks.$inferSelect;
-
-export interface Attempt {
-  delivered: boolean;
-  outcome: string;
-}
 
 export function newSigningSecret(): string {
   return SECRET_PREFIX + randomBytes(32).toString("base64");
 }
 
+/** Makes one attempt at the webhook's oldest due delivery. False when there is none. */
+export async function deliverToWebhook(id: string, stop: AbortSignal): Promise<boolean> {
+  const [webhook] = await db().select().from(webhooks).where(eq(webhooks.id, id));
+  if (!webhook?.enabled) return false;
+  return attemptNext({ kind: "webhook", id }, stop, async (delivery) => {
+    const [owner] = await db().select({ name: users.name }).from(users).where(eq(users.id, delivery.userId));
+    const user = { id: delivery.userId, name: owner?.name ?? "Someone" };
+    return send(webhook, delivery.id, { ...delivery, user }, stop);
+  });
+}
+
 /** One attempt. `id` is the same in each attempt at a delivery, so that a receiver can drop repeats. */
-export async function send(webhook: WebhookRow, id: string, message: Message, stop?: AbortSignal): Promise<Attempt> {
-  const timeout = AbortSignal.timeout(SEND_TIMEOUT_SECONDS * 1000);
-  try {
+export function send(webhook: WebhookRow, id: string, message: Message, stop?: AbortSignal): Promise<Attempt> {
+  return tryRequest(async (signal) => {
     const body = renderMessage(webhook.format, message);
     const response = await fetch(decryptSecret(webhook.encryptedUrl), {
       method: "POST",
@@ -29,15 +36,11 @@ export async function send(webhook: WebhookRow, id: string, message: Message, st
       body,
       // The admin chose this address, and not wherever it points next.
       redirect: "manual",
-      signal: stop ? AbortSignal.any([timeout, stop]) : timeout,
+      signal,
     });
     await response.body?.cancel();
     return { delivered: response.ok, outcome: `HTTP ${response.status}` };
-  } catch (error) {
-    if (timeout.aborted) return { delivered: false, outcome: `No answer in ${SEND_TIMEOUT_SECONDS} s` };
-    const code = codeOf(error);
-    return { delivered: false, outcome: code ? `Could not connect (${code})` : messageOf(error) };
-  }
+  }, stop);
 }
 
 /** The Standard Webhooks scheme. */

@@ -1,11 +1,14 @@
 import { listen } from "@/db/notifications";
 import { log } from "@/lib/base/log";
-import { deliverNext, pruneDeliveryLog, webhooksWithDueDeliveries } from "@/lib/webhooks/deliveries";
+import { pruneDeliveryLog, type Receiver, receiversWithDueDeliveries } from "@/lib/deliveries/queue";
+import { deliverToDevice } from "@/lib/devices/send";
+import { deliverToWebhook } from "@/lib/webhooks/send";
 
 const POLL_MS = 5000;
 const PRUNE_MS = 3_600_000;
+const DELIVER = { webhook: deliverToWebhook, device: deliverToDevice };
 
-/** Sends webhook deliveries. Each webhook has a lane of its own, so one that hangs delays no other. */
+/** Sends to webhooks and devices. Each has a lane of its own, so one that hangs delays no other. */
 export function startDeliveries(): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const tasks = new Set<Promise<void>>();
@@ -14,27 +17,27 @@ export function startDeliveries(): { stop(): Promise<void> } {
 
   function track(work: Promise<void>): void {
     const task = work
-      .catch((error: unknown) => log().warn({ error }, "webhook deliveries are delayed"))
+      .catch((error: unknown) => log().warn({ error }, "deliveries are delayed"))
       .finally(() => tasks.delete(task));
     tasks.add(task);
   }
 
-  async function drain(webhookId: string): Promise<void> {
+  async function drain({ kind, id }: Receiver): Promise<void> {
     try {
       while (!stopping.signal.aborted) {
-        lanes.set(webhookId, false);
-        const attempted = await deliverNext(webhookId, stopping.signal);
-        if (!attempted && !lanes.get(webhookId)) return;
+        lanes.set(id, false);
+        const attempted = await DELIVER[kind](id, stopping.signal);
+        if (!attempted && !lanes.get(id)) return;
       }
     } finally {
-      lanes.delete(webhookId);
+      lanes.delete(id);
     }
   }
 
   async function openLanes(): Promise<void> {
-    for (const webhookId of await webhooksWithDueDeliveries()) {
-      if (lanes.has(webhookId)) lanes.set(webhookId, true);
-      else track(drain(webhookId));
+    for (const receiver of await receiversWithDueDeliveries()) {
+      if (lanes.has(receiver.id)) lanes.set(receiver.id, true);
+      else track(drain(receiver));
     }
   }
 

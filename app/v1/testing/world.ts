@@ -1,5 +1,8 @@
 import { onTestFinished } from "vitest";
+import { db } from "@/db/client";
+import { devices } from "@/db/schema/devices";
 import { startOidcProvider } from "@/lib/accounts/testing/oidc-provider";
+import { ALLOW_STAND_IN, startPushService } from "@/lib/devices/testing/push-service";
 import { serveProtected } from "@/lib/mcp/testing/protected-server";
 import { callTool, shell } from "@/lib/services/testing/app";
 import { makeRepository } from "@/lib/services/testing/repository";
@@ -50,6 +53,8 @@ const bodiesFor = ({ model, provider, repository, mcp }) => ({
   "PUT /v1/connections/:id/credential": { headers: { "X-Key": "a key of my own" } },
   "POST /v1/mcp/servers": { name: unique(), connection: mcp.connection, oauth: {} },
   "POST /v1/sessions/:id/pull-request": { title: "Mend it" },
+  "POST /v1/devices": { name: "Phone", endpoint: model.url, keys: { p256dh: "", auth: "" } },
+  "POST /v1/devices/recognise": { endpoint: model.url },
   "POST /v1/webhooks": { name: "Hook", url: model.url },
   "POST /v1/schedules": { name: "Report", input: "Hello", timezone: "UTC" },
 });
@@ -123,7 +128,19 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     const { url } = await member.post(`/v1/schedules/${await create(member, "/v1/schedules")}/trigger`);
     return { triggers: url.split("/").at(-1) };
   };
+  const device = async () => {
+    const rule = await admin.post("/v1/rules", ALLOW_STAND_IN);
+    onTestFinished(() => admin.raw("DELETE", `/v1/rules/${rule.id}`));
+    const { subscription, close } = await startPushService();
+    onTestFinished(close);
+    const [{ id }] = await db()
+      .insert(devices)
+      .values({ ...subscription, name: "Phone", userId: member.id })
+      .returning();
+    return { devices: id };
+  };
   const makers = {
+    devices: device,
     triggers: trigger,
     jobs: jobTurn,
     sessions: shortTurn,

@@ -52,7 +52,7 @@ const METRICS: Record<string, Metric> = {
   },
   holdpoint_webhook_deliveries_pending: {
     help: "Webhook deliveries still to be sent or retried.",
-    query: sql`select count(*) as value from holdpoint.deliveries where status = 'pending'`,
+    query: sql`select count(*) as value from holdpoint.deliveries where status = 'pending' and webhook_id is not null`,
   },
   holdpoint_database_bytes: {
     help: "The size of the database.",

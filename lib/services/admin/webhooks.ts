@@ -6,6 +6,7 @@ import { deliveries, webhooks } from "@/db/schema/webhooks";
 import { type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
 import { encryptSecret } from "@/lib/base/secrets";
+import type { DeliveryRow } from "@/lib/deliveries/queue";
 import type { Actor, PageQuery } from "@/lib/protocol/common";
 import { notFound } from "@/lib/protocol/errors";
 import type {
@@ -82,19 +83,20 @@ export async function testWebhook(actor: Actor, id: string): Promise<Delivery> {
     .insert(deliveries)
     .values({ ...test, webhookId: id, userId: actor.id, attempts: 1, status, outcome })
     .returning();
-  return deliveryToWire(onlyRow(logged));
+  return deliveryToWire({ delivery: onlyRow(logged), webhookId: id });
 }
 
 export async function listDeliveries(actor: Actor, query: PageQuery & { webhook_id?: string }): Promise<DeliveryList> {
   requireAdmin(actor);
   const ofWebhook = query.webhook_id ? eq(deliveries.webhookId, query.webhook_id) : undefined;
   const found = await db()
-    .select()
+    .select({ id: deliveries.id, delivery: deliveries, webhookId: webhooks.id })
     .from(deliveries)
+    .innerJoin(webhooks, eq(webhooks.id, deliveries.webhookId))
     .where(and(ofWebhook, olderThan(query.cursor, deliveries.createdAt, deliveries.id)))
     .orderBy(desc(deliveries.createdAt), desc(deliveries.id))
     .limit(query.limit + 1);
-  const { rows, next_cursor } = pageOf(found, query.limit, (row) => row.createdAt);
+  const { rows, next_cursor } = pageOf(found, query.limit, (row) => row.delivery.createdAt);
   return { deliveries: rows.map(deliveryToWire), next_cursor };
 }
 
@@ -111,10 +113,10 @@ function toWire({ id, name, origin, format, events, enabled, createdAt }: Webhoo
   return { id, name, origin, format, events, enabled, created_at: createdAt.toISOString() };
 }
 
-function deliveryToWire(delivery: typeof deliveries.$inferSelect): Delivery {
+function deliveryToWire({ delivery, webhookId }: { delivery: DeliveryRow; webhookId: string }): Delivery {
   return {
     id: delivery.id,
-    webhook_id: delivery.webhookId,
+    webhook_id: webhookId,
     type: delivery.type,
     status: delivery.status,
     attempts: delivery.attempts,

@@ -4,6 +4,7 @@ import { firings, schedules } from "@/db/schema/schedules";
 import { sessions } from "@/db/schema/sessions";
 import { type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
+import { queueEndingForDevices } from "@/lib/devices/events";
 import { beginRun } from "@/lib/runs/begin";
 import { liveRunOf } from "@/lib/runs/runs";
 import {
@@ -52,6 +53,7 @@ export async function recordFailure(tx: Tx, schedule: ScheduleRow, occasion: Occ
   const reason = describeFailure(error).message;
   await record(tx, schedule, { ...occasion, outcome: "failed", reason });
   await countFailure(tx, schedule, reason);
+  await queueEndingForDevices(tx, schedule.userId, { schedule_id: schedule.id, status: "failed" });
 }
 
 /** Starts a session of the schedule's owner, just as they could have. */
