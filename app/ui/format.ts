@@ -20,3 +20,9 @@ export function formatDuration(ms: number): string {
   if (hours >= 48) return `${Math.floor(hours / 24)} days`;
   return minutes % 60 && hours < 10 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
 }
+
+/** A moment in the reader's time zone, as a datetime-local input holds it. */
+export function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}

@@ -9,6 +9,7 @@ import { judgeFacts, loadFindings, saveFindings } from "@/lib/gate/held-changes"
 import { sessionContextOf } from "@/lib/gate/session-context";
 import { redirectedPaths } from "@/lib/policy/redirected-paths";
 import { factsOf } from "@/lib/protocol/tools";
+import { recordHits } from "@/lib/rules/rules";
 import { type CallResult, type CallRow, durationOf, finishCall, updateCall } from "@/lib/runs/calls";
 import { withDiscardedChanges } from "@/lib/runs/discarded";
 import { withLease } from "@/lib/runs/lease";
@@ -81,8 +82,10 @@ export async function holdOrRelease(
 ): Promise<boolean> {
   const approved = approvedPaths(cleared, offered, state);
   const { policy, workspace } = await sessionContextOf(held.tx, held.session);
-  const { verdict } = await judgeFacts(offered.facts, policy, approved);
+  const { verdict, ruleIds } = await judgeFacts(offered.facts, policy, approved);
   const lands = verdict === "allow" && !held.run.stoppedBy && !workspace.readOnly;
+  // Held changes are judged again by the gate, which counts their hits.
+  if (lands) held.tx.afterCommit.push(() => recordHits(ruleIds.filter((id) => !cleared.verdict.ruleIds.includes(id))));
   const staged = { result, approved, ranMs: durationOf(cleared.call) };
   // An approval of the call's text is no approval of what it turned out to do.
   await updateCall(

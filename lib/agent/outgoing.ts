@@ -5,6 +5,7 @@ import { type Tx, transaction } from "@/db/transaction";
 import { removeRequest } from "@/lib/connections/http/stored-request";
 import { policyDenial } from "@/lib/gate/decide";
 import { sessionContextOf } from "@/lib/gate/session-context";
+import { logVerdict } from "@/lib/gate/verdicts";
 import { judge } from "@/lib/policy/judge";
 import { stillWanted } from "@/lib/runs/background";
 import { type CallResult, type CallRow, finishCall, type OpenCall } from "@/lib/runs/calls";
@@ -13,7 +14,7 @@ import { type HeldRun, holdRun, isLive, liveRunOf } from "@/lib/runs/runs";
 import { lockSession, notifySessionList } from "@/lib/runs/sessions";
 import type { OutgoingCall, OutgoingGate, OutgoingState, ToolResult } from "@/lib/tools/tool";
 import { startCall, toCallResult } from "./execute";
-import { logVerdict, reviewCalls } from "./review";
+import { reviewCalls } from "./review";
 import type { RunHandle } from "./run-handle";
 
 const NOBODY_TO_ASK =

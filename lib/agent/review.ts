@@ -1,26 +1,19 @@
-import type { Tx } from "@/db/transaction";
-import { audit } from "@/lib/audit/audit";
 import { PlainError } from "@/lib/base/plain-error";
 import { abandonGate } from "@/lib/gate/close";
 import { denialOf, NO_WORKAROUND, policyDenial, satisfies } from "@/lib/gate/decide";
 import { judgeOpenCall } from "@/lib/gate/held-changes";
 import { openApproval, openQuestion } from "@/lib/gate/open";
-import { reconcileGate } from "@/lib/gate/reconcile";
+import { applyVerdict } from "@/lib/gate/reconcile";
 import type { SessionContext } from "@/lib/gate/session-context";
-import { describeCall } from "@/lib/policy/describe";
 import type { Verdict } from "@/lib/policy/types";
-import type { Person } from "@/lib/protocol/common";
 import { describeIssues } from "@/lib/protocol/errors";
-import { summaryOf } from "@/lib/protocol/rules";
-import { recordHits } from "@/lib/rules/rules";
-import { type CallResult, type CallRow, finishCall, type OpenCall, updateCall } from "@/lib/runs/calls";
+import { type CallResult, finishCall, type OpenCall } from "@/lib/runs/calls";
 import { INTERRUPTED_NOTE } from "@/lib/runs/requeue";
-import { type HeldRun, turnIdOf } from "@/lib/runs/runs";
+import type { HeldRun } from "@/lib/runs/runs";
 import { isDelegated } from "@/lib/runs/tasks";
 import { questionTool } from "@/lib/tools/question";
 import { toolFor } from "@/lib/tools/registry";
 import type { Preview, Tool } from "@/lib/tools/tool";
-import { queueWebhook } from "@/lib/webhooks/events";
 import type { CallToPreview, Previews } from "./preview";
 import { mayUse } from "./subagents";
 
@@ -119,8 +112,7 @@ async function judgeCall(
   if (!parsed.success) return refuse("error", `Invalid arguments for ${call.name}: ${describeIssues(parsed.error)}`);
 
   const verdict = await judgeOpenCall(call, context);
-  await recordVerdict(held, context, call, verdict);
-  await reconcileGate(held, gate, verdict);
+  await applyVerdict(held, context.owner, { call, gate }, verdict);
   if (verdict.verdict === "deny") return refuse("denied", policyDenial(verdict));
   const byApproval = verdict.verdict === "ask";
   if (byApproval && !held.run.interactive) {
@@ -162,39 +154,4 @@ async function passGate(
 
 function isAsApproved(preview: Preview | null, base: string | null): boolean {
   return preview?.keeps && base ? preview.keeps(base) : preview?.base === base;
-}
-
-/** A call is judged on every pass; the log gets its first verdict and each change of it. */
-async function recordVerdict(held: HeldRun, { owner }: SessionContext, call: CallRow, verdict: Verdict): Promise<void> {
-  if (call.verdict === verdict.verdict) return;
-  await updateCall(held, call, { verdict: verdict.verdict });
-  logVerdict(held.tx, owner, turnIdOf(held.run), call, verdict);
-}
-
-export function logVerdict(tx: Tx, owner: Person, runId: string, call: CallRow, verdict: Verdict): void {
-  const { sessionId, userId, name: tool } = call;
-  const rule = verdict.rule && summaryOf(verdict.rule);
-  const summary = (call.stage === "held" && verdict.description) || undefined;
-  audit(tx, {
-    actor: owner,
-    action: "call.judged",
-    sessionId,
-    runId,
-    tool,
-    command: describeCall({ tool, arguments: call.arguments }),
-    arguments: call.arguments,
-    verdict: verdict.verdict,
-    details: {
-      call_id: call.id,
-      source: verdict.source,
-      reason: verdict.reason,
-      rule_id: verdict.rule?.id,
-      rule,
-      summary,
-    },
-  });
-  if (verdict.verdict === "deny" && verdict.source !== "mode") {
-    queueWebhook(tx, { type: "rule.denied", sessionId, runId, userId, tool, rule });
-  }
-  tx.afterCommit.push(() => recordHits(verdict.ruleIds));
 }

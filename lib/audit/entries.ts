@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, lt, lte, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { db } from "@/db/client";
 import { storable } from "@/db/columns";
 import { auditEntries } from "@/db/schema/audit";
@@ -46,9 +46,8 @@ function matching({
   until,
 }: AuditFilters): SQL | undefined {
   const entry = auditEntries;
-  const searched = sql`concat_ws(' ', ${entry.command}, ${entry.actorName}, ${entry.details}::text)`;
   return and(
-    q ? sql`strpos(lower(${searched}), lower(${storable(q)})) > 0` : undefined,
+    q ? holding(q.trim()) : undefined,
     action ? sql`starts_with(${entry.action} || '.', ${`${storable(action)}.`})` : undefined,
     user_id ? eq(entry.actorId, user_id) : undefined,
     session_id ? eq(entry.sessionId, session_id) : undefined,
@@ -58,6 +57,14 @@ function matching({
     since ? sql`${entry.at} >= ${instant(since, "00:00:00")}` : undefined,
     until ? sql`${entry.at} <= ${instant(until, "23:59:59.999")}` : undefined,
   );
+}
+
+/** Looks in all that a row shows. The details are JSON, where a quote or a backslash is spelled with an escape. */
+function holding(text: string): SQL | undefined {
+  const { action, actorName, tool, command, details } = auditEntries;
+  const shown = sql`concat_ws(' ', ${actorName}, ${action}, translate(${action}, '._', '  '), ${tool}, ${command})`;
+  const holds = (within: SQL, wanted: string): SQL => sql`strpos(lower(${within}), lower(${wanted})) > 0`;
+  return or(holds(shown, storable(text)), holds(sql`${details}::text`, JSON.stringify(text).slice(1, -1)));
 }
 
 /** Through seconds, because Postgres refuses some times that ISO 8601 allows, such as those in the year 0. */

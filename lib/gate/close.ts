@@ -1,13 +1,14 @@
 import { and, eq } from "drizzle-orm";
 import { notify } from "@/db/notifications";
 import { gates } from "@/db/schema/sessions";
-import { audit } from "@/lib/audit/audit";
 import type { Verdict } from "@/lib/policy/types";
 import type { ApprovalRequest, Decision, QuestionResponse } from "@/lib/protocol/approvals";
-import type { CallArguments, Person } from "@/lib/protocol/common";
+import type { Person } from "@/lib/protocol/common";
+import { type RuleSummary, summaryOf } from "@/lib/protocol/rules";
 import type { GateRow } from "@/lib/runs/calls";
 import { enqueueRun } from "@/lib/runs/queue";
-import { emit, type HeldRun, turnIdOf } from "@/lib/runs/runs";
+import { emit, type HeldRun } from "@/lib/runs/runs";
+import { auditApproval, type Edit } from "./approval-log";
 
 export type ApprovalGate = GateRow & { request: ApprovalRequest };
 
@@ -20,7 +21,9 @@ export interface Ruling {
   /** Null when a change of rules or mode made it. */
   by: Person | null;
   comment: string | null;
-  editedArguments?: CallArguments;
+  edit?: Edit;
+  /** The rule that made it, when no person did. */
+  settledBy?: RuleSummary;
 }
 
 /** Every way out of `open` passes here, under the session's lock, so a gate closes only once. */
@@ -38,37 +41,8 @@ async function closeGate(held: HeldRun, gate: GateRow, outcome: Partial<GateRow>
   if (held.run.status === "waiting") await enqueueRun(held);
 }
 
-const FILES_AUDITED = 20;
-
-/** The log outlives the session and is read by admins, so it names the files and holds none of their text. */
-function withoutDiffs({ effects }: ApprovalRequest): ApprovalRequest["effects"] {
-  if (!effects?.files) return effects;
-  const files = effects.files.slice(0, FILES_AUDITED).map(({ path, change }) => ({ path, change }));
-  return { ...effects, outline: undefined, files, more: (effects.more ?? 0) + effects.files.length - files.length };
-}
-
-export function auditApproval(
-  held: HeldRun,
-  gate: ApprovalGate,
-  action: string,
-  actor: Person | null,
-  details = {},
-): void {
-  const { tool, command, arguments: callArguments } = gate.request;
-  const [sessionId, runId] = [gate.sessionId, turnIdOf(held.run)];
-  const about = {
-    approval_id: gate.id,
-    call_id: gate.callId,
-    owner_id: gate.userId,
-    uses: gate.request.uses,
-    effects: withoutDiffs(gate.request),
-    ...details,
-  };
-  audit(held.tx, { actor, action, sessionId, runId, tool, command, arguments: callArguments, details: about });
-}
-
 export async function decideGate(held: HeldRun, gate: ApprovalGate, ruling: Ruling): Promise<void> {
-  const { decision, by, comment, editedArguments } = ruling;
+  const { decision, by, comment, edit, settledBy } = ruling;
   const { agreed, base } = gate;
   emit(held, "approval.decided", {
     approval_id: gate.id,
@@ -76,16 +50,18 @@ export async function decideGate(held: HeldRun, gate: ApprovalGate, ruling: Ruli
     decided_by: by?.id ?? null,
     decided_by_name: by?.name ?? null,
     comment,
-    arguments: editedArguments,
+    arguments: edit?.arguments,
   });
   await closeGate(held, gate, { status: "decided", decision, decidedBy: by, comment, agreed, base });
-  auditApproval(held, gate, "approval.decided", by, { decision, comment, agreed, edited_arguments: editedArguments });
+  const details = { decision, comment, agreed, settled_by: settledBy };
+  await auditApproval(held, gate.request, { action: "approval.decided", actor: by, details, edit });
 }
 
 /** Closes an approval whose call no longer needs asking about. */
 export function settleGate(held: HeldRun, gate: ApprovalGate, verdict: Verdict): Promise<void> {
   const decision = verdict.verdict === "allow" ? "once" : "deny";
-  return decideGate(held, gate, { decision, by: null, comment: verdict.reason });
+  const settledBy = verdict.rule ? summaryOf(verdict.rule) : undefined;
+  return decideGate(held, gate, { decision, by: null, comment: verdict.reason, settledBy });
 }
 
 export function answerGate(held: HeldRun, gate: GateRow, by: Person, response: QuestionResponse): Promise<void> {
@@ -94,8 +70,9 @@ export function answerGate(held: HeldRun, gate: GateRow, by: Person, response: Q
 }
 
 /** Closes a gate that nobody answered. */
-export function abandonGate(held: HeldRun, gate: GateRow, status: "expired" | "cancelled"): Promise<void> {
+export async function abandonGate(held: HeldRun, gate: GateRow, status: "expired" | "cancelled"): Promise<void> {
   emit(held, `approval.${status}`, { approval_id: gate.id });
-  if (isApproval(gate)) auditApproval(held, gate, `approval.${status}`, held.run.stoppedBy);
-  return closeGate(held, gate, { status });
+  if (isApproval(gate))
+    await auditApproval(held, gate.request, { action: `approval.${status}`, actor: held.run.stoppedBy });
+  await closeGate(held, gate, { status });
 }

@@ -14,7 +14,8 @@ import type { Settings } from "@/lib/protocol/settings";
 import { rememberRules } from "@/lib/rules/rules";
 import { type CallRow, type GateRow, updateCall } from "@/lib/runs/calls";
 import { emit, type HeldRun } from "@/lib/runs/runs";
-import { type ApprovalGate, auditApproval, decideGate } from "./close";
+import { auditApproval, type Edit } from "./approval-log";
+import { type ApprovalGate, decideGate } from "./close";
 import { reviewersAmong } from "./open";
 import type { Reach } from "./reconcile";
 import { judgeInWorkspace, sessionContextOf } from "./session-context";
@@ -51,9 +52,9 @@ export async function applyDecision(
     await agree(held, gate, actor, comment);
     if (gate.agreed.length < gate.reviewers) return { decision, status: "pending" };
   }
-  if (edited) await editCall(held, gate, edited, checkArguments);
+  const edit = edited && (await editCall(held, gate, edited, checkArguments));
   const comments = [gate.comment, comment].filter(Boolean).join("\n") || null;
-  await decideGate(held, gate, { decision, by: personOf(actor), comment: comments, editedArguments: edited });
+  await decideGate(held, gate, { decision, by: personOf(actor), comment: comments, edit });
   return { decision, status: "decided", reach: await remember(held, gate, actor, decision, body.scope) };
 }
 
@@ -94,7 +95,7 @@ async function agree(held: HeldRun, gate: ApprovalGate, actor: Actor, comment: s
   const signed = comment && `${actor.name}: ${comment}`;
   await held.tx.update(gates).set({ agreed: gate.agreed, comment: signed }).where(eq(gates.id, gate.id));
   notify(held.tx, "inbox");
-  auditApproval(held, gate, "approval.agreed", actor, { comment });
+  await auditApproval(held, gate.request, { action: "approval.agreed", actor, details: { comment } });
 }
 
 async function editCall(
@@ -102,7 +103,7 @@ async function editCall(
   gate: ApprovalGate,
   edited: CallArguments,
   checkArguments: ArgumentCheck,
-): Promise<void> {
+): Promise<Edit> {
   const { tx, session, run } = held;
   const call = onlyRow(await tx.select().from(calls).where(eq(calls.id, gate.callId)));
   const context = await sessionContextOf(tx, session, run.id);
@@ -115,8 +116,8 @@ async function editCall(
   await updateCall(held, call, {
     arguments: edited,
     originalArguments: call.originalArguments ?? call.arguments,
-    verdict: null,
   });
+  return { arguments: edited, verdict };
 }
 
 /** Saves the very rules that the card named, and says whose waiting calls they may settle. */

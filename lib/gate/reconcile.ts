@@ -5,13 +5,15 @@ import { transaction } from "@/db/transaction";
 import { log } from "@/lib/base/log";
 import { judge } from "@/lib/policy/judge";
 import type { Verdict } from "@/lib/policy/types";
+import type { Person } from "@/lib/protocol/common";
 import { requestBackgroundKill, sessionsWithBackgroundCommands } from "@/lib/runs/background";
-import { type GateRow, openCallsOf } from "@/lib/runs/calls";
+import { type OpenCall, openCallsOf } from "@/lib/runs/calls";
 import { type HeldRun, holdRun } from "@/lib/runs/runs";
 import { lockSession } from "@/lib/runs/sessions";
 import { abandonGate, isApproval, settleGate } from "./close";
 import { judgeOpenCall } from "./held-changes";
 import { policyContextFor, sessionContextOf } from "./session-context";
+import { asksTheSamePeople, recordVerdict } from "./verdicts";
 
 /** Whose calls a change bears on; everyone's when empty. */
 export interface Reach {
@@ -24,14 +26,15 @@ function within({ userId, sessionId }: Reach): SQL | undefined {
 }
 
 /**
- * The one place that decides whether an open approval still stands, given its call's verdict now. It is settled if the
+ * Logs a call's verdict, and is the one place that decides whether its open approval still stands. That is settled if the
  * call no longer asks, and cancelled if other people must now be asked; the run's next pass then raises a new one.
  */
-export async function reconcileGate(held: HeldRun, gate: GateRow | null, verdict: Verdict): Promise<void> {
+export async function applyVerdict(held: HeldRun, owner: Person, open: OpenCall, verdict: Verdict): Promise<void> {
+  await recordVerdict(held, owner, open, verdict);
+  const { gate } = open;
   if (gate?.status !== "open" || !isApproval(gate)) return;
   if (verdict.verdict !== "ask") return settleGate(held, gate, verdict);
-  const asksTheSamePeople = gate.reviewers === verdict.reviewers && gate.adminReview === verdict.adminReview;
-  if (!asksTheSamePeople) await abandonGate(held, gate, "cancelled");
+  if (!asksTheSamePeople(gate, verdict)) await abandonGate(held, gate, "cancelled");
 }
 
 /**
@@ -71,7 +74,7 @@ export function settleRun(runId: string): Promise<void> {
     const [context, open] = await Promise.all([sessionContextOf(tx, held.session, runId), openCallsOf(held)]);
     for (const { call, gate } of open) {
       if (gate?.status !== "open") continue;
-      await reconcileGate(held, gate, await judgeOpenCall(call, context));
+      await applyVerdict(held, context.owner, { call, gate }, await judgeOpenCall(call, context));
     }
   });
 }

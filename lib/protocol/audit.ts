@@ -23,7 +23,11 @@ const dayOrTime = z.union([z.iso.date(), timeSchema], {
 });
 
 export const auditFilters = z.object({
-  q: z.string().max(500).optional().describe("Text in the command or the details"),
+  q: z
+    .string()
+    .max(500)
+    .optional()
+    .describe("Text in the action, the tool, the command, the actor's name or the details"),
   action: z.string().max(100).optional().describe("An action such as `rule.created`, or its subject: `rule`"),
   user_id: idSchema.optional(),
   session_id: idSchema.optional(),

@@ -1,3 +1,4 @@
+import { localTime } from "@/app/ui/format";
 import type { Reviewers, Rule, RuleAction, RuleDraft } from "@/lib/protocol/rules";
 import { type Subject, subjectOf } from "./subjects";
 
@@ -14,11 +15,6 @@ export interface RuleForm {
   expires: string;
   match: string;
   notMatch: string;
-}
-
-function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
 export function formOf(rule: Rule | undefined): RuleForm {

@@ -211,6 +211,8 @@ describe("a held change", () => {
     await run.decide("session");
     expect((await run.next("approval.required", 1)).command).toBe("rm notes.txt");
     expect(Object.keys(session.tree()).sort()).toEqual(["data", "notes.txt"]);
+    const remembered = async () => (await session.person.get("/v1/rules?scope=session")).rules;
+    await expect.poll(remembered).toMatchObject([{ hits: 2 }]);
   });
 
   it("lists the first hundred of many files", async () => {

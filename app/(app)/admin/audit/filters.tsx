@@ -8,6 +8,7 @@ import { Button, buttonClass } from "@/app/ui/button";
 import { Field, Input, Select } from "@/app/ui/field";
 import type { AuditFilters } from "@/lib/protocol/audit";
 import type { Person } from "@/lib/protocol/common";
+import { DayField } from "./day-field";
 
 const SUBJECTS = {
   call: "Tool calls",
@@ -19,13 +20,18 @@ const SUBJECTS = {
   token: "Tokens",
   invitation: "Invitations",
   session: "Sessions",
+  run: "Stopped runs",
+  files: "Restored files",
   schedule: "Schedules",
   workspace: "Workspaces",
+  connection: "Connections",
+  skill: "Skills",
   provider: "Model providers",
   mcp_server: "MCP servers",
   webhook: "Webhooks",
   settings: "Settings",
   sso: "Single sign-on",
+  audit: "Exports of this log",
 };
 
 /** Filters that only a link sets: the form has no control for them. */
@@ -45,7 +51,7 @@ export function Filters({ filters, people }: { filters: AuditFilters; people: Pe
           type="search"
           name="q"
           maxLength={500}
-          placeholder="A command, a rule, a name or an email"
+          placeholder="A command, a tool, a rule, a name or an email"
           defaultValue={filters.q}
         />
       </Field>
@@ -79,12 +85,8 @@ export function Filters({ filters, people }: { filters: AuditFilters; people: Pe
           <option value="deny">Deny</option>
         </Select>
       </Field>
-      <Field label="From (UTC)" className="grow basis-36">
-        <Input type="date" name="since" defaultValue={filters.since?.slice(0, 10)} />
-      </Field>
-      <Field label="To (UTC)" className="grow basis-36">
-        <Input type="date" name="until" defaultValue={filters.until?.slice(0, 10)} />
-      </Field>
+      <DayField label="From" name="since" value={filters.since} />
+      <DayField label="To" name="until" value={filters.until} />
       <Button type="submit">Filter</Button>
       {Object.keys(filters).length > 0 && (
         <Link href="/admin/audit" className={buttonClass({ variant: "ghost" })}>

@@ -10,6 +10,7 @@ import { auditFilters, auditQuery } from "@/lib/protocol/audit";
 import { describeIssues } from "@/lib/protocol/errors";
 import { listUsers } from "@/lib/services/accounts/users";
 import { listAudit } from "@/lib/services/admin/audit";
+import { approvalRowOf } from "./approval-row";
 import { ENTRY_COLUMNS } from "./columns";
 import { Filters } from "./filters";
 import { VerifyChain } from "./verify-chain";
@@ -34,6 +35,7 @@ export default async function AuditPage({
     listAudit(actor, { ...filters, cursor, limit: PAGE_SIZE }),
     listUsers(actor, { limit: 1000 }),
   ]);
+  const rows = entries.map((entry) => ({ ...entry, approval: approvalRowOf(entry, users) }));
   const query = (extra: Record<string, string> = {}): string => String(new URLSearchParams({ ...filters, ...extra }));
 
   return (
@@ -56,7 +58,7 @@ export default async function AuditPage({
         <Filters key={query()} filters={filters} people={users.map(({ id, name }) => ({ id, name }))} />
         <ErrorNotice error={asked.error && `These filters were ignored. ${describeIssues(asked.error)}`} />
         {entries.length > 0 ? (
-          <Table label="Audit entries" rows={entries} rowKey={(entry) => entry.seq} columns={ENTRY_COLUMNS} />
+          <Table label="Audit entries" rows={rows} rowKey={(entry) => entry.seq} columns={ENTRY_COLUMNS} />
         ) : (
           <EmptyState icon={ScrollText} title="No entries match" />
         )}

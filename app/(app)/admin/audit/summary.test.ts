@@ -24,9 +24,7 @@ test("an edited rule shows only what changed", () => {
   );
 });
 
-test("a held change leads with what it would lose, and leaves its files to the whole entry", () => {
+test("a held change leads with what it would lose", () => {
   const summary = "Deletes `a.csv`";
   expect(summaryOf({ details: { summary, reason: "It loses work." } })).toBe("Deletes `a.csv`. It loses work.");
-  const effects = { summary, files: [{ path: "a.csv", change: "deleted" }], more: 0 };
-  expect(summaryOf({ details: { effects, decision: "once" } })).toBe("Deletes `a.csv` · decision: once");
 });

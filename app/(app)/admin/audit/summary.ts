@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { AuditEntry } from "@/lib/protocol/audit";
-import { effectsSchema } from "@/lib/protocol/effects";
 
 const SHORT_LENGTH = 240;
 
@@ -18,12 +17,10 @@ export function actionLabel(action: string): string {
 
 /** An entry's details in one line, without the ids that mean nothing to a reader. */
 export function summaryOf({ details }: Pick<AuditEntry, "details">): string {
-  const { effects, ...rest } = details ?? {};
-  if (typeof rest.reason === "string")
-    return typeof rest.summary === "string" ? `${rest.summary}. ${rest.reason}` : rest.reason;
-  const rule = ruleState.safeParse(details?.rule).data;
-  if (rule) return ruleSummary(rule, ruleState.safeParse(details?.before).data);
-  return [effectsSchema.safeParse(effects).data?.summary ?? [], phrases(rest)].flat().join(" · ");
+  const { reason, summary, rule, before } = details ?? {};
+  if (typeof reason === "string") return typeof summary === "string" ? `${summary}. ${reason}` : reason;
+  const state = ruleState.safeParse(rule).data;
+  return state ? ruleSummary(state, ruleState.safeParse(before).data) : phrases(details ?? {}).join(" · ");
 }
 
 /** The row already shows a rule's tool and pattern. */
