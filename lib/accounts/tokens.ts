@@ -6,6 +6,7 @@ import { tokens, users } from "@/db/schema/accounts";
 import { config } from "@/lib/base/config";
 import { sameSecret, sha256 } from "@/lib/base/digest";
 import type { Actor } from "@/lib/protocol/common";
+import { AppError } from "@/lib/protocol/errors";
 import { actorColumns, BUILT_IN_ADMIN } from "./users";
 
 export type TokenRow = typeof tokens.$inferSelect;
@@ -16,7 +17,7 @@ const LAST_USED_STEP_MS = 60_000;
 /** Only the hash is stored, so this is the one chance to read the token. */
 export async function issueToken(
   q: Queryable,
-  fields: Pick<TokenRow, "userId" | "name" | "createdBy">,
+  fields: Pick<TokenRow, "userId" | "name" | "createdBy"> & { expiresAt?: Date },
 ): Promise<TokenRow & { token: string }> {
   const token = `hp_${randomBytes(32).toString("base64url")}`;
   const row = onlyRow(
@@ -30,7 +31,7 @@ export async function issueToken(
 
 const readToken = prebuilt((q) =>
   q
-    .select({ actor: actorColumns, id: tokens.id, lastUsedAt: tokens.lastUsedAt })
+    .select({ actor: actorColumns, id: tokens.id, lastUsedAt: tokens.lastUsedAt, until: tokens.expiresAt })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
     .where(and(eq(tokens.hash, sql.placeholder("hash")), eq(users.disabled, false))),
@@ -42,10 +43,12 @@ export async function actorOfToken(token: string): Promise<Actor | null> {
 
   const [found] = await readToken(db(), { hash: sha256(token) });
   if (!found || (found.actor.id === BUILT_IN_ADMIN.id && !apiKey)) return null;
+  if (found.until && found.until <= new Date())
+    throw new AppError("unauthorized", `That token expired at ${found.until.toISOString()}.`);
   if (Date.now() - (found.lastUsedAt?.getTime() ?? 0) > LAST_USED_STEP_MS) {
     await db().update(tokens).set({ lastUsedAt: new Date() }).where(eq(tokens.id, found.id));
   }
-  return found.actor;
+  return found.until ? { ...found.actor, until: found.until } : found.actor;
 }
 
 const readBuiltInAdmin = prebuilt((q) => q.select({ id: users.id }).from(users).where(eq(users.id, BUILT_IN_ADMIN.id)));

@@ -17,9 +17,16 @@ export const BUILT_IN_ADMIN: Actor = {
   role: "admin",
 };
 
-export async function insertUser(tx: Tx, person: Omit<Actor, "id"> & { disabled?: boolean }): Promise<UserRow> {
-  const { name, email, role, disabled } = person;
-  const [row] = await tx.insert(users).values({ name, email, role, disabled }).onConflictDoNothing().returning();
+export async function insertUser(
+  tx: Tx,
+  person: Omit<Actor, "id"> & Partial<Pick<UserRow, "disabled" | "monthlyBudget">>,
+): Promise<UserRow> {
+  const { name, email, role, disabled, monthlyBudget } = person;
+  const [row] = await tx
+    .insert(users)
+    .values({ name, email, role, disabled, monthlyBudget })
+    .onConflictDoNothing()
+    .returning();
   if (!row) throw emailTaken(email);
   return row;
 }

@@ -4,11 +4,10 @@ import { calls, messages } from "@/db/schema/sessions";
 import type { ModelEndpoint } from "@/lib/model/types";
 import { describeCall } from "@/lib/policy/describe";
 import { usageOf } from "@/lib/protocol/usage";
-import { recordUsage } from "@/lib/providers/usage";
 import { runningCommandsOf } from "@/lib/runs/background";
 import { withLease } from "@/lib/runs/lease";
 import { inConversation, type MessageRow } from "@/lib/runs/messages";
-import { emit, plusUsage, updateRun } from "@/lib/runs/runs";
+import { emit } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
 import { artifactsOf } from "@/lib/storage/artifacts";
 import { describeJob } from "@/lib/tools/shell/background-report";
@@ -49,15 +48,13 @@ export async function compact(
   const budget = (share: number): number => Math.max(window * share, FEWEST_TOKENS);
   const history = historyOf({ summary: conversation.summary, entries: older }, false);
   const written = await summarise(handle, endpoint, history, { window, summaryTokens: budget(SHARES.summary) });
-  const summary = await composePreamble(last, written.text, budget);
+  const summary = await composePreamble(last, written, budget);
   const compacted = { summary, entries: conversation.entries.slice(keptFrom) };
 
   const after = frameTokens + historyTokens(historyOf(compacted, endpoint.seesImages));
   await withLease(handle.lease, async (held) => {
     await held.tx.update(messages).set({ summary }).where(eq(messages.id, last.id));
     if (!held.run.parentId) await updateSession(held.tx, held.session, { contextTokens: 0 });
-    await updateRun(held, plusUsage(held.run, written.usage));
-    await recordUsage(held.tx, held.run, written.usage);
     emit(held, "compaction.finished", { tokens_before: tokens, tokens_after: after });
     emit(held, "usage.updated", {
       usage: usageOf(held.run),

@@ -1,6 +1,7 @@
-import { complete } from "@/lib/model/complete";
 import { ModelError } from "@/lib/model/errors";
 import type { ModelEndpoint, ModelRequest, ModelTool } from "@/lib/model/types";
+import { askModel } from "./ask-model";
+import type { RunHandle } from "./run-handle";
 
 /**
  * Adds to a refusal which MCP tool caused it, if one did. Few servers say, so this halves the list, asking with the
@@ -10,13 +11,13 @@ export async function nameRefusedTool(
   error: unknown,
   endpoint: ModelEndpoint,
   frame: ModelRequest,
-  signal: AbortSignal,
+  handle: RunHandle,
 ): Promise<unknown> {
   const added = frame.tools.filter(({ name }) => name.startsWith("mcp__"));
   if (!(error instanceof ModelError) || error.code !== "rejected" || added.length === 0) return error;
   const own = frame.tools.filter((tool) => !added.includes(tool));
   const refuses = (tools: ModelTool[]): Promise<boolean> =>
-    isRefused(endpoint, { ...frame, tools: [...own, ...tools] }, signal);
+    isRefused(endpoint, { ...frame, tools: [...own, ...tools] }, handle);
   try {
     if (!(await refuses(added)) || (await refuses([]))) return error;
     let [taken, refused] = [0, added.length];
@@ -31,12 +32,12 @@ export async function nameRefusedTool(
       : `It takes ${taken} of the ${added.length} MCP tools on offer. An admin can choose fewer under Admin, MCP.`;
     return new ModelError("rejected", `${error.message} ${cause}`);
   } catch (failure) {
-    return signal.aborted ? failure : error;
+    return handle.cancel.signal.aborted ? failure : error;
   }
 }
 
 /** Throws when the answer says nothing either way. */
-async function isRefused(endpoint: ModelEndpoint, frame: ModelRequest, signal: AbortSignal): Promise<boolean> {
+async function isRefused(endpoint: ModelEndpoint, frame: ModelRequest, { lease, cancel }: RunHandle): Promise<boolean> {
   const answered = new AbortController();
   const request: ModelRequest = {
     ...frame,
@@ -44,8 +45,8 @@ async function isRefused(endpoint: ModelEndpoint, frame: ModelRequest, signal: A
     history: [{ role: "user", text: "Say OK.", images: [] }],
   };
   try {
-    await complete(endpoint, request, {
-      signal: AbortSignal.any([signal, answered.signal]),
+    await askModel(lease, endpoint, request, {
+      signal: AbortSignal.any([cancel.signal, answered.signal]),
       onDelta: () => answered.abort(),
     });
     return false;

@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { calls, messages } from "@/db/schema/sessions";
-import { complete } from "@/lib/model/complete";
 import type { ModelReply, ModelRequest } from "@/lib/model/types";
 import type { Usage } from "@/lib/protocol/common";
 import { usageOf } from "@/lib/protocol/usage";
-import { recordUsage } from "@/lib/providers/usage";
 import { withLease } from "@/lib/runs/lease";
 import { completeMessage, placeOfMessages, type StreamedMessage } from "@/lib/runs/messages";
-import { emit, type HeldRun, plusUsage, updateRun } from "@/lib/runs/runs";
+import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
-import { historyTokens, requestTokens } from "./prompt/tokens";
+import { askModel } from "./ask-model";
 import type { RunHandle, RunState } from "./run-handle";
 import type { ContextWindow } from "./window";
 
@@ -18,14 +16,6 @@ const blankMessage = (): StreamedMessage => ({ id: randomUUID(), text: "", reaso
 export function retryNotice({ attempt, delayMs, reason }: { attempt: number; delayMs: number; reason: string }) {
   const text = `${reason} Trying again in ${Math.ceil(delayMs / 1000)} s (retry ${attempt}).`;
   return { level: "warning", text } as const;
-}
-
-/** Our own count stands in where a server reports none. */
-export function usageOfReply(request: ModelRequest, reply: ModelReply): Usage {
-  if (reply.usage) return reply.usage;
-  const input = requestTokens(request);
-  const output = historyTokens([{ role: "assistant", text: reply.text, calls: reply.calls }]);
-  return { input_tokens: input, output_tokens: output, total_tokens: input + output };
 }
 
 /** Streams one reply to the people watching, and stores it with its calls. */
@@ -41,7 +31,7 @@ export async function streamReply(
     await withLease(lease, work);
   };
 
-  const reply = await complete(window.endpoint, request, {
+  const { reply, usage } = await askModel(lease, window.endpoint, request, {
     signal: cancel.signal,
     onDelta(kind, text) {
       if (kind === "reasoning" && session.reasoning === "hidden") return;
@@ -61,7 +51,7 @@ export async function streamReply(
     },
   })
     .then(async (whole) => {
-      await window.check(run.parentId ? null : session.lastPrompt, request, whole);
+      await window.check(run.parentId ? null : session.lastPrompt, request, whole.reply);
       return whole;
     })
     .catch(async (error: unknown) => {
@@ -79,7 +69,7 @@ export async function streamReply(
     if (!(await insertMessage(held, whole, reply.providerState))) return;
     completeMessage(held, whole, false);
     if (held.run.systemPrompt === null) await updateRun(held, { systemPrompt: run.systemPrompt });
-    await recordStep(held, whole.id, reply, usageOfReply(request, reply), window.size);
+    await recordStep(held, whole.id, reply, usage, window.size);
     await window.record(held);
   });
 }
@@ -111,13 +101,11 @@ async function recordStep(
   await Promise.all([
     isAnswer || tx.insert(calls).values(reply.calls.map((call) => ({ ...call, ...owners }))),
     updateRun(held, {
-      ...plusUsage(run, usage),
       steps: run.steps + 1,
       output: isAnswer ? reply.text : null,
       prunableSince: new Date(),
     }),
     run.parentId || updateSession(tx, session, { contextTokens: usage.total_tokens }),
-    recordUsage(tx, run, usage),
   ]);
   emit(held, "usage.updated", { usage: usageOf(run), context_tokens: usage.total_tokens, context_window: window });
   if (reply.cutAt) {

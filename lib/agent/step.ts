@@ -11,6 +11,7 @@ import { placeUploads } from "@/lib/storage/uploads";
 import { offeredMcp } from "@/lib/tools/mcp";
 import { describeTool, offeredBuiltIns } from "@/lib/tools/registry";
 import { prepareWorkspace } from "@/lib/workspaces/workspaces";
+import { checkBudgets } from "./budget";
 import { compact } from "./compaction";
 import { type Conversation, type Entry, historyOf, itemsOf, loadConversation } from "./prompt/conversation";
 import { describeMemory } from "./prompt/memory";
@@ -47,6 +48,7 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
     loadConversation(run),
     prepareWorkspace(workspace, handle.cancel.signal),
   ]);
+  await checkBudgets(handle, state, endpoint);
   await placeAttachments(handle, state, conversation);
   if (isTimeForSetup(state)) return withLease(handle.lease, (held) => raiseSetup(held, workspace));
   run.systemPrompt ??= await lastingPrompt(state, await skillsOfRun(handle, state));
@@ -62,7 +64,7 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
   if (isCompactingByHand(run)) return compactByHand(handle, window.endpoint, frame, conversation);
   await askWithinWindow(handle, state, window, frame, conversation);
   if (session.titleIsDraft && run.steps === 0 && !run.parentId && !endpoint.scripted)
-    void nameSession(session, endpoint, conversation, handle.leaving);
+    void nameSession(handle, session, endpoint, conversation);
 }
 
 async function askWithinWindow(
@@ -97,7 +99,7 @@ async function askWithinWindow(
       return await streamReply(handle, state, window, request());
     } catch (error) {
       if (!(error instanceof ModelError) || error.code !== "context_full")
-        throw await nameRefusedTool(error, window.endpoint, frame, handle.cancel.signal);
+        throw await nameRefusedTool(error, window.endpoint, frame, handle);
       await window.askServer();
       if (window.isCramped(frameTokens)) throw window.tooSmall();
       // The real window is evidently no larger than this request.

@@ -1,12 +1,10 @@
-import { complete } from "@/lib/model/complete";
 import { ModelError } from "@/lib/model/errors";
 import type { HistoryItem, ModelEndpoint, ModelRequest } from "@/lib/model/types";
-import type { Usage } from "@/lib/protocol/common";
-import { countsOf, usageOf } from "@/lib/protocol/usage";
 import { withLease } from "@/lib/runs/lease";
 import { emit } from "@/lib/runs/runs";
+import { askModel } from "./ask-model";
 import { clip, textTokens } from "./prompt/tokens";
-import { retryNotice, usageOfReply } from "./reply";
+import { retryNotice } from "./reply";
 import type { RunHandle } from "./run-handle";
 
 const PART_SHARE = 0.5;
@@ -37,8 +35,7 @@ export async function summarise(
   endpoint: ModelEndpoint,
   history: HistoryItem[],
   { window, summaryTokens }: { window: number; summaryTokens: number },
-): Promise<{ text: string; usage: Usage }> {
-  const used: Usage[] = [];
+): Promise<string> {
   let remaining = history.map(render);
   let partTokens = Math.max(window * PART_SHARE, SMALLEST_PART_TOKENS);
   let text = "";
@@ -51,21 +48,20 @@ export async function summarise(
       effort: null,
     };
     try {
-      const reply = await complete(endpoint, request, {
+      const { reply } = await askModel(lease, endpoint, request, {
         signal: cancel.signal,
         onRetry: (retry) => withLease(lease, async (held) => emit(held, "notice", retryNotice(retry))),
       });
       // A model that answers with nothing must not erase the past.
       text = clip(reply.text.trim() || [text, ...part].join("\n"), summaryTokens);
       remaining = remaining.slice(part.length);
-      used.push(usageOfReply(request, reply));
     } catch (error) {
       const tooLarge = error instanceof ModelError && error.code === "context_full";
       if (!tooLarge || partTokens <= SMALLEST_PART_TOKENS) throw error;
       partTokens /= 2;
     }
   }
-  return { text, usage: usageOf(countsOf(...used)) };
+  return text;
 }
 
 function leadingPart(texts: string[], tokens: number): string[] {

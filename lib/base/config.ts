@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { LONGEST_STALL_SECONDS } from "@/lib/protocol/models";
+import { LONGEST_STALL_SECONDS, type Price } from "@/lib/protocol/models";
 import { PlainError } from "./plain-error";
 
 const wholeNumber = (min: number, max: number) => {
@@ -11,6 +11,15 @@ const wholeNumber = (min: number, max: number) => {
 const oneOf = <const T extends readonly [string, ...string[]]>(words: T) =>
   z.enum(words, { error: `one of ${words.join(", ")}` });
 const webAddress = z.url({ protocol: /^https?$/, error: "an address starting with http:// or https://" });
+const price = z
+  .string()
+  .regex(/^\d{1,5}(\.\d+)?(\s*\/\s*\d{1,5}(\.\d+)?){1,2}$/, {
+    error: "dollars for a million tokens, as INPUT/OUTPUT or INPUT/CACHED/OUTPUT, such as 3/0.3/15",
+  })
+  .transform((text): Price => {
+    const [input = 0, second = 0, third] = text.split("/").map(Number);
+    return third === undefined ? { input, output: second } : { input, cached_input: second, output: third };
+  });
 
 /** Every variable Holdpoint reads. Each error text completes the sentence "NAME must be ...". */
 export const variables = z.object({
@@ -28,6 +37,7 @@ export const variables = z.object({
   OPENAI_API_KEY: z.string().optional(),
   HOLDPOINT_MODEL: z.string().optional(),
   HOLDPOINT_MODEL_API: oneOf(["responses", "chat", "anthropic"]).optional(),
+  HOLDPOINT_MODEL_PRICE: price.optional(),
   HOLDPOINT_CONTEXT_TOKENS: wholeNumber(1000, 100_000_000).default(128_000),
   HOLDPOINT_OUTPUT_TOKENS: wholeNumber(16, 100_000_000).optional(),
   HOLDPOINT_MODEL_STALL_SECONDS: wholeNumber(1, LONGEST_STALL_SECONDS).optional(),

@@ -44,6 +44,7 @@ export async function endRun(held: HeldRun, proposed: Ending, changedFiles: Chan
   const endedAt = new Date();
   await updateRun(held, {
     status: ending.status,
+    failureCode: ending.status === "failed" ? ending.code : null,
     leaseOwner: null,
     queued: false,
     systemPrompt: null,

@@ -40,6 +40,7 @@ export interface SessionContext {
   connections: ConnectionRow[];
   owner: Person;
   ownerDisabled: boolean;
+  monthlyBudget: number | null;
   ownInstructions: string | null;
 }
 
@@ -50,6 +51,7 @@ const readOwner = prebuilt((q) =>
       name: users.name,
       role: users.role,
       disabled: users.disabled,
+      budget: users.monthlyBudget,
       instructions: users.instructions,
     })
     .from(users)
@@ -66,7 +68,7 @@ export async function sessionContextOf(q: Queryable, session: SessionRow, runId?
     runId ? recentCallsOf(q, runId) : [],
     sandboxStatus(),
   ]);
-  const { role, disabled: ownerDisabled, instructions: ownInstructions, ...owner } = onlyRow(owners);
+  const { role, disabled: ownerDisabled, instructions: ownInstructions, budget, ...owner } = onlyRow(owners);
   // Since the session chose its mode, an admin may have withdrawn it, or the server may have moved.
   const isWithdrawn =
     session.mode === "yolo" ? !settings.allow_yolo : session.mode === "guarded" && !(await stagingStatus()).working;
@@ -83,7 +85,18 @@ export async function sessionContextOf(q: Queryable, session: SessionRow, runId?
     workspaceRoots: [SANDBOX_ROOT, workspace.root],
     now: new Date(),
   };
-  return { sessionId: session.id, policy, settings, workspace, connections, owner, ownerDisabled, ownInstructions };
+  const monthlyBudget = budget ?? settings.default_monthly_budget;
+  return {
+    sessionId: session.id,
+    policy,
+    settings,
+    workspace,
+    connections,
+    owner,
+    ownerDisabled,
+    monthlyBudget,
+    ownInstructions,
+  };
 }
 
 async function originOf(

@@ -1,5 +1,4 @@
 import type { Effort } from "@/lib/protocol/common";
-import { NO_USAGE } from "@/lib/protocol/usage";
 import { ModelError } from "./errors";
 import { readEvents } from "./event-stream";
 import { Complaint, explainFailure, hostOf, isContextFull } from "./failures";
@@ -7,9 +6,9 @@ import { arrangeHistory } from "./history";
 import type { Prompt } from "./protocol";
 import { PROTOCOLS } from "./protocols";
 import { originOf } from "./provider-state";
-import { ReplyText } from "./reply-text";
+import type { ReplyText } from "./reply-text";
 import { stallSecondsOf } from "./stall";
-import type { DeltaListener, ModelEndpoint, ModelReply, ModelRequest } from "./types";
+import type { ModelEndpoint, ModelReply, ModelRequest } from "./types";
 import { markRevealing } from "./window";
 import { knownWorkarounds, rememberWorkarounds, suggestedWorkarounds, type Workaround } from "./workarounds";
 
@@ -18,9 +17,8 @@ export async function attemptReply(
   endpoint: ModelEndpoint,
   request: ModelRequest,
   signal: AbortSignal,
-  onDelta?: DeltaListener,
+  text: ReplyText,
 ): Promise<ModelReply> {
-  signal.throwIfAborted();
   const connection = new AbortController();
   const hangUp = (): void => connection.abort();
   signal.addEventListener("abort", hangUp);
@@ -30,7 +28,6 @@ export async function attemptReply(
 
   try {
     const response = await open(endpoint, request, connection.signal);
-    const text = new ReplyText(onDelta);
     const reader = new PROTOCOLS[endpoint.api].Reader(text, originOf(endpoint));
     const marked = await readEvents(response, reader, () => stall.refresh() && !text.passedLimit);
     signal.throwIfAborted();
@@ -43,8 +40,7 @@ export async function attemptReply(
     if (result) {
       // On Responses, llama.cpp and Ollama call a reply complete that their limit cut.
       const isAtLimit = (result.usage?.output_tokens ?? 0) >= (endpoint.maxOutputTokens ?? Number.POSITIVE_INFINITY);
-      const usage = endpoint.scripted ? NO_USAGE : result.usage;
-      return { ...text.finish(), ...result, usage, truncated: result.truncated || isAtLimit };
+      return { ...text.finish(), ...result, truncated: result.truncated || isAtLimit };
     }
     throw new ModelError("unavailable", `The model server at ${hostOf(endpoint)} hung up before it had finished.`);
   } catch (error) {

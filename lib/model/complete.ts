@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Usage } from "@/lib/protocol/common";
 import { attemptReply } from "./attempt";
 import { ModelError } from "./errors";
+import { ReplyText } from "./reply-text";
 import type { DeltaListener, ModelEndpoint, ModelReply, ModelRequest } from "./types";
 
 const MAX_ATTEMPTS = 6;
@@ -19,23 +21,29 @@ export interface CompleteOptions {
   onDelta?: DeltaListener;
   /** Awaited before each wait. The deltas so far belong to the failed attempt: the next one starts afresh. */
   onRetry?(retry: Retry): Promise<void>;
+  /** Awaited after each attempt that the provider may charge for: a whole one, a stopped one, or one that broke midway. */
+  onSpent?(reported: Usage | null, outputBytes: number): Promise<void>;
 }
 
 /** Asks a model for its next reply, through either protocol, and tries again after failures that may pass. */
 export async function complete(
   endpoint: ModelEndpoint,
   request: ModelRequest,
-  { signal, onDelta, onRetry }: CompleteOptions,
+  { signal, onDelta, onRetry, onSpent }: CompleteOptions,
 ): Promise<ModelReply> {
   for (let attempt = 1; ; attempt++) {
-    try {
-      return await attemptReply(endpoint, request, signal, onDelta);
-    } catch (error) {
+    signal.throwIfAborted();
+    const text = new ReplyText(onDelta);
+    const reply = await attemptReply(endpoint, request, signal, text).catch(async (error: unknown) => {
+      if (text.bytes > 0 || signal.aborted) await onSpent?.(null, text.bytes);
       if (!(error instanceof ModelError) || error.code !== "unavailable") throw error;
       const delayMs = delayAfter(error, attempt);
       await onRetry?.({ attempt, delayMs, reason: error.message });
       await sleep(delayMs, undefined, { signal });
-    }
+    });
+    if (!reply) continue;
+    await onSpent?.(reply.usage, text.bytes);
+    return reply;
   }
 }
 

@@ -16,6 +16,7 @@ export class ReplyText {
   /** What may yet turn out to be part of a tag. */
   #undecided = "";
   readonly #room: Record<keyof typeof REPLY_LIMITS, number> = { ...REPLY_LIMITS };
+  #bytes = 0;
 
   constructor(listener?: DeltaListener) {
     this.#listener = listener;
@@ -29,8 +30,14 @@ export class ReplyText {
     return calls < 0 ? `${REPLY_LIMITS.calls.toLocaleString("en")} tool calls` : null;
   }
 
+  /** How much the model has written so far. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   /** The readers keep the calls, and count them here. */
   countCalls(calls: number, argumentChars: number): void {
+    this.#bytes += argumentChars;
     this.#room.calls -= calls;
     this.#room.argumentChars -= argumentChars;
   }
@@ -101,6 +108,7 @@ export class ReplyText {
   #deliver(kind: DeltaKind, text: string): void {
     const kept = text.slice(0, Math.max(0, this.#room.textChars)).toWellFormed();
     this.#room.textChars -= text.length;
+    this.#bytes += Buffer.byteLength(text);
     this.#whole[kind] += kept;
     if (kept) this.#listener?.(kind, kept);
   }

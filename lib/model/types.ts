@@ -1,5 +1,5 @@
 import type { CallArguments, Effort, Usage } from "@/lib/protocol/common";
-import type { ModelApi } from "@/lib/protocol/models";
+import type { ModelApi, Price } from "@/lib/protocol/models";
 
 export interface ModelServer {
   baseUrl: string;
@@ -21,6 +21,7 @@ export interface ModelEndpoint extends ModelServer {
   /** The provider's own limit on silence, if it has one. */
   stallSeconds: number | null;
   seesImages: boolean;
+  price: Price | null;
 }
 
 export interface ModelImage {

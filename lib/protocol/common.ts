@@ -30,6 +30,8 @@ export type Person = z.infer<typeof personSchema>;
 export interface Actor extends Person {
   email: string;
   role: Role;
+  /** When the token that they came with expires. */
+  until?: Date;
 }
 
 export function personOf({ id, name }: Person): Person {

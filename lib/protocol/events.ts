@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { approvalRequestSchema, decisionSchema, questionRequestSchema, responseSchema } from "./approvals";
 import { argumentsSchema, idSchema as id, modeSchema, personSchema, usageSchema } from "./common";
+import { spendingSchema } from "./cost";
 import { effectsSchema } from "./effects";
 import { ruleSummarySchema } from "./rules";
 
@@ -68,6 +69,7 @@ export const eventSchemas = {
   "reasoning.completed": delta,
   "message.completed": delta.extend({ interrupted: z.boolean() }),
   "usage.updated": z.object({ usage: usageSchema, context_tokens: z.number(), context_window: z.number() }),
+  "cost.updated": spendingSchema,
   "tool.started": z.object({
     call_id: id,
     name: text,

@@ -23,6 +23,7 @@ export const modelSchema = z.object({
   api: modelApiSchema,
   max_output_tokens: z.number().nullable(),
   sees_images: z.boolean(),
+  price: priceSchema.nullable(),
   default: z.boolean(),
   provider_id: idSchema.nullable().describe("Null for the model given by the server's variables."),
 });
@@ -48,6 +49,7 @@ const providerModelSchema = z.object({
     .default(null)
     .describe("Null leaves it to the server."),
   sees_images: z.boolean().default(true),
+  price: priceSchema.nullish().describe("Null for none. If left out, a model keeps the price that it has."),
 });
 export type ProviderModel = z.infer<typeof providerModelSchema>;
 

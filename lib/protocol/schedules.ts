@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { filledText, idSchema, modeSchema, nextCursorSchema, timeSchema } from "./common";
+import { dollars, filledText, idSchema, modeSchema, nextCursorSchema, timeSchema } from "./common";
 import { runStatusSchema } from "./sessions";
 
 export const SCHEDULE_LIMITS = {
@@ -23,6 +23,7 @@ const fields = {
   workspace_id: z.string().nullable(),
   mode: modeSchema,
   model: z.string().min(1).max(300).nullable(),
+  budget: dollars.nullable().describe("What one run may cost, in dollars."),
   enabled: z.boolean(),
 };
 
@@ -32,6 +33,7 @@ export const newScheduleBody = z.object({
   workspace_id: fields.workspace_id.default(null),
   mode: fields.mode.default("default"),
   model: fields.model.default(null),
+  budget: fields.budget.default(null),
   enabled: fields.enabled.default(true),
 });
 export type NewSchedule = z.infer<typeof newScheduleBody>;

@@ -10,6 +10,7 @@ import {
   timeSchema,
   usageSchema,
 } from "./common";
+import { spendingSchema } from "./cost";
 import { branchSchema } from "./outgoing";
 
 const title = filledText.max(300);
@@ -35,6 +36,7 @@ export const sessionSchema = z.object({
 export type Session = z.infer<typeof sessionSchema>;
 
 export const sessionDetailSchema = sessionSchema.extend({
+  ...spendingSchema.shape,
   usage: usageSchema,
   messages: z.array(
     z.object({ id: idSchema, role: z.enum(["user", "assistant"]), content: z.string(), created_at: timeSchema }),

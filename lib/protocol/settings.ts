@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { modeSchema } from "./common";
+import { dollars, modeSchema } from "./common";
 
 export const settingsSchema = z.object({
   approval_timeout_seconds: z.number().int().min(1).max(31_536_000),
@@ -10,6 +10,7 @@ export const settingsSchema = z.object({
   members_may_allow_hosts: z.boolean(),
   max_steps: z.number().int().min(1).max(100_000),
   max_active_runs_per_user: z.number().int().min(1).max(100_000),
+  default_monthly_budget: dollars.nullable().describe("For each person who has no budget of their own."),
   team_instructions: z.string().max(50_000),
   default_model: z.string().max(300).nullable(),
   sandbox_read_only_paths: z.array(z.string().startsWith("/").max(4096)).max(100),
@@ -27,6 +28,7 @@ export const DEFAULT_SETTINGS: Settings = {
   members_may_allow_hosts: false,
   max_steps: 200,
   max_active_runs_per_user: 8,
+  default_monthly_budget: null,
   team_instructions: "",
   default_model: null,
   sandbox_read_only_paths: [],

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { personSchema, type Usage, usageSchema } from "./common";
+import { spendingSchema } from "./cost";
 
 export const NO_USAGE: Usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 
@@ -45,12 +46,15 @@ const approvalCountsSchema = z.object({
 });
 export type ApprovalCounts = z.infer<typeof approvalCountsSchema>;
 
-const figuresSchema = z.object({ usage: usageSchema, approvals: approvalCountsSchema });
+const spentSchema = spendingSchema.extend({ usage: usageSchema });
+export type Spent = z.infer<typeof spentSchema>;
+
+const figuresSchema = spentSchema.extend({ approvals: approvalCountsSchema });
 export type Figures = z.infer<typeof figuresSchema>;
 
 export const usageReportSchema = figuresSchema.extend({
   days: z.array(figuresSchema.extend({ date: z.iso.date() })).describe("Every day of the period, oldest first."),
   people: z.array(figuresSchema.extend(personSchema.shape)).describe("Those who were active, most tokens first."),
-  models: z.array(z.object({ id: z.string(), usage: usageSchema })),
+  models: z.array(spentSchema.extend({ id: z.string() })),
 });
 export type UsageReport = z.infer<typeof usageReportSchema>;

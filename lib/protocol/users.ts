@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  dollars,
   idSchema,
   instructionsSchema,
   nextCursorSchema,
@@ -8,6 +9,7 @@ import {
   roleSchema,
   timeSchema,
 } from "./common";
+import { budgetSchema } from "./cost";
 
 export const PASSWORD_LENGTH = { min: 8, max: 128 } as const;
 
@@ -28,6 +30,7 @@ const actorSchema = personSchema.extend({ email: z.string(), role: roleSchema })
 
 export const userSchema = actorSchema.extend({
   disabled: z.boolean(),
+  monthly_budget: dollars.nullable().describe("Null follows the team's default"),
   built_in: z.boolean().describe("True for the account behind HOLDPOINT_API_KEY"),
   created_at: timeSchema,
 });
@@ -45,6 +48,7 @@ const userFields = z.strictObject({
   role: roleSchema,
   password: passwordSchema.optional(),
   disabled: z.boolean().optional(),
+  monthly_budget: dollars.nullable().optional(),
 });
 export const newUserBody = userFields.extend({ role: roleSchema.default("member") });
 export type NewUserBody = z.infer<typeof newUserBody>;
@@ -59,6 +63,7 @@ export const tokenSchema = z.object({
   created_by: personSchema,
   created_at: timeSchema,
   last_used_at: timeSchema.nullable(),
+  expires_at: timeSchema.nullable(),
 });
 export type Token = z.infer<typeof tokenSchema>;
 
@@ -72,7 +77,14 @@ const otherUser = idSchema.toLowerCase().optional().describe("Only an admin may 
 export const tokensQuery = pageQuery.extend({ user_id: otherUser });
 export type TokensQuery = z.infer<typeof tokensQuery>;
 
-export const newTokenBody = z.strictObject({ name: nameSchema, user_id: otherUser });
+export const newTokenBody = z.strictObject({
+  name: nameSchema,
+  user_id: otherUser,
+  expires_at: z.iso
+    .datetime({ offset: true, error: "must be a time such as 2030-01-31T12:00:00Z" })
+    .nullish()
+    .describe("Without it, the token lasts as long as the one that asks for it, or for ever"),
+});
 export type NewTokenBody = z.infer<typeof newTokenBody>;
 
 export const invitationSchema = z.object({
@@ -94,6 +106,7 @@ export const newInvitationBody = newUserBody.pick({ email: true, role: true });
 export type NewInvitationBody = z.infer<typeof newInvitationBody>;
 
 export const accountSchema = actorSchema.extend({
+  budget: budgetSchema,
   has_password: z.boolean(),
   instructions: z.string().nullable(),
   notices: z.array(z.object({ id: idSchema, text: z.string(), seen: z.boolean(), created_at: timeSchema })),

@@ -31,6 +31,7 @@ export function modelFromVariables(): OfferedModel | null {
     maxOutputTokens: variables.HOLDPOINT_OUTPUT_TOKENS ?? null,
     stallSeconds: null,
     seesImages: true,
+    price: variables.HOLDPOINT_MODEL_PRICE ?? null,
     readKey: () => variables.OPENAI_API_KEY ?? null,
   };
 }

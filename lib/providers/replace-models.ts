@@ -17,14 +17,16 @@ export async function replaceModels(
   const taken = new Set([TOUR_MODEL, config().HOLDPOINT_MODEL, ...all.map(({ id }) => id)]);
   const former = await tx.delete(models).where(eq(models.providerId, provider.id)).returning();
 
-  const rows = wanted.map(({ name, context_window, max_output_tokens, sees_images }, position) => ({
-    id: former.find((model) => model.name === name)?.id ?? (taken.has(name) ? `${provider.name}/${name}` : name),
+  const formerOf = (name: string) => former.find((model) => model.name === name);
+  const rows = wanted.map(({ name, context_window, max_output_tokens, sees_images, price }, position) => ({
+    id: formerOf(name)?.id ?? (taken.has(name) ? `${provider.name}/${name}` : name),
     providerId: provider.id,
     name,
     position,
     contextWindow: context_window,
     maxOutputTokens: max_output_tokens,
     seesImages: sees_images,
+    price: price === undefined ? formerOf(name)?.price : price,
   }));
   if (rows.length > 0) await tx.insert(models).values(rows);
 

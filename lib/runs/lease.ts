@@ -6,6 +6,7 @@ import { type HeldRun, holdRun } from "./runs";
 export interface Lease {
   runId: string;
   sessionId: string;
+  userId: string;
   workerId: string;
   epoch: number;
 }

@@ -81,7 +81,7 @@ export async function claimRuns(workerId: string, most: number): Promise<Lease[]
       )
       update holdpoint.runs run set lease_owner = ${workerId}, lease_epoch = lease_epoch + 1
       from chosen where run.id = chosen.id
-      returning run.id as "runId", session_id as "sessionId", lease_epoch as epoch`,
+      returning run.id as "runId", session_id as "sessionId", run.user_id as "userId", lease_epoch as epoch`,
   ]);
   return claimed.map((lease) => ({ ...lease, workerId }));
 }
@@ -89,7 +89,13 @@ export async function claimRuns(workerId: string, most: number): Promise<Lease[]
 /** The leases that the database says a worker holds. Polled, because notifications can be missed. */
 export async function leasesOf(workerId: string): Promise<(Lease & { stopping: boolean })[]> {
   const rows = await db()
-    .select({ runId: runs.id, sessionId: runs.sessionId, epoch: runs.leaseEpoch, stoppedBy: runs.stoppedBy })
+    .select({
+      runId: runs.id,
+      sessionId: runs.sessionId,
+      userId: runs.userId,
+      epoch: runs.leaseEpoch,
+      stoppedBy: runs.stoppedBy,
+    })
     .from(runs)
     .where(and(isRunning, eq(runs.leaseOwner, workerId)));
   return rows.map(({ stoppedBy, ...lease }) => ({ ...lease, workerId, stopping: stoppedBy !== null }));

@@ -4,6 +4,7 @@ import { notify } from "@/db/notifications";
 import { prebuilt, prebuiltUpdate } from "@/db/prebuilt";
 import { sessions } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
+import type { Spending } from "@/lib/protocol/cost";
 import { notFound } from "@/lib/protocol/errors";
 
 export type SessionRow = typeof sessions.$inferSelect;
@@ -32,6 +33,11 @@ export async function updateSession(tx: Tx, session: SessionRow, changes: Partia
   await updateRow(tx, session.id, changes);
   Object.assign(session, changes);
 }
+
+export const spendingOf = ({ cost, unpricedTokens }: SessionRow): Spending => ({
+  cost,
+  unpriced_tokens: unpricedTokens,
+});
 
 /** Tells the owner's open lists that this session's line has changed. */
 export function notifySessionList(tx: Tx, session: Pick<SessionRow, "id" | "userId">): void {

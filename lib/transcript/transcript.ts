@@ -1,3 +1,4 @@
+import { NO_SPENDING, type Spending } from "@/lib/protocol/cost";
 import type { Artifact, SessionEvent } from "@/lib/protocol/events";
 import { changedCall } from "./calls";
 import { type AssistantItem, type Item, startsTurn, type UserItem } from "./items";
@@ -17,6 +18,7 @@ export interface Transcript {
   compacting: boolean;
   /** Spent by runs that have ended. Undoing a turn gives none back. */
   tokens: number;
+  spending: Spending;
   context: { tokens: number; window: number } | null;
 }
 
@@ -30,6 +32,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   artifacts: [],
   compacting: false,
   tokens: 0,
+  spending: NO_SPENDING,
   context: null,
 };
 
@@ -114,6 +117,8 @@ function changedFacts(
         run: run && { ...run, tokens: event.data.usage.total_tokens },
         context: { tokens: event.data.context_tokens, window: event.data.context_window },
       };
+    case "cost.updated":
+      return { spending: { cost: event.data.cost, unpriced_tokens: event.data.unpriced_tokens } };
     case "input.queued":
       return { unread: [...unread, steeringOf(event)] };
     case "input.injected":

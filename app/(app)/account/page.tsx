@@ -9,6 +9,7 @@ import { listMcpSignIns } from "@/lib/services/accounts/mcp-sign-ins";
 import { listTokens } from "@/lib/services/accounts/tokens";
 import { listConnections } from "@/lib/services/admin/connections";
 import { ownUsage } from "@/lib/services/admin/usage";
+import { BudgetLine } from "./budget";
 import { Credentials } from "./credentials";
 import { McpSignIns } from "./mcp-sign-ins";
 import { PasswordForm } from "./password-form";
@@ -42,6 +43,7 @@ export default async function AccountPage({
             Last 30 days: {formatCount(usage.total_tokens)} model tokens, {plural(approvals.asked, "approval")} asked
             for
           </p>
+          <BudgetLine {...account.budget} />
         </div>
         <Badge tone="accent" className="capitalize">
           {account.role}

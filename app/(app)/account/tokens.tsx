@@ -6,13 +6,27 @@ import { api } from "@/app/ui/api";
 import { Badge } from "@/app/ui/badge";
 import { Button } from "@/app/ui/button";
 import { FormDialog } from "@/app/ui/dialog";
-import { Field, Input } from "@/app/ui/field";
+import { Field, Input, Select } from "@/app/ui/field";
 import { fieldText } from "@/app/ui/field-text";
 import { SecretDialog } from "@/app/ui/secret-dialog";
 import { EmptyState, Section } from "@/app/ui/sections";
 import { type Column, Table } from "@/app/ui/table";
-import { Time } from "@/app/ui/time";
+import { Time, useNow } from "@/app/ui/time";
 import type { IssuedToken, Token } from "@/lib/protocol/users";
+
+const DAY_MS = 86_400_000;
+const LIFETIMES = [7, 30, 90, 365];
+
+function expiryIn(form: FormData): string | null {
+  const days = Number(form.get("days"));
+  return days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
+}
+
+function Expiry({ at }: { at: string | null }): ReactNode {
+  const now = useNow(15_000);
+  if (!at) return "Never";
+  return now !== null && Date.parse(at) <= now ? <Badge tone="danger">Expired</Badge> : <Time value={at} />;
+}
 
 interface TokensProps {
   ownerId: string;
@@ -37,6 +51,7 @@ export function Tokens({ ownerId, tokens, description }: TokensProps): ReactNode
     },
     { header: "Created", cell: (token) => <Time value={token.created_at} /> },
     { header: "Last used", cell: (token) => (token.last_used_at ? <Time value={token.last_used_at} /> : "Never") },
+    { header: "Expires", cell: (token) => <Expiry at={token.expires_at} /> },
     {
       header: "Actions",
       actions: true,
@@ -68,12 +83,26 @@ export function Tokens({ ownerId, tokens, description }: TokensProps): ReactNode
           title="New token"
           submitLabel="Create token"
           onSubmit={async (form) =>
-            setIssued(await api("POST /v1/tokens", { body: { name: fieldText(form, "name"), user_id: ownerId } }))
+            setIssued(
+              await api("POST /v1/tokens", {
+                body: { name: fieldText(form, "name"), user_id: ownerId, expires_at: expiryIn(form) },
+              }),
+            )
           }
           onClose={() => setCreating(false)}
         >
           <Field label="Name" hint="Say where it will be used, so that you know what revoking it would break.">
             <Input name="name" required maxLength={200} autoComplete="off" />
+          </Field>
+          <Field label="Expires">
+            <Select name="days" defaultValue={90}>
+              {LIFETIMES.map((days) => (
+                <option key={days} value={days}>
+                  In {days} days
+                </option>
+              ))}
+              <option value="">Never</option>
+            </Select>
           </Field>
         </FormDialog>
       )}

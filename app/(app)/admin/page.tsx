@@ -32,7 +32,7 @@ export default async function OverviewPage({ searchParams }: Props): Promise<Rea
         <Suspense>
           <MissingPackages admin={admin} />
         </Suspense>
-        <Totals usage={report.usage} approvals={report.approvals} />
+        <Totals {...report} />
         <Charts days={report.days} />
       </div>
       <Tables people={report.people} models={report.models} />

@@ -5,6 +5,7 @@ import { Badge } from "@/app/ui/badge";
 import { Notice } from "@/app/ui/notice";
 import { Card } from "@/app/ui/sections";
 import { Time } from "@/app/ui/time";
+import { formatCost } from "@/lib/protocol/cost";
 import type { Schedule } from "@/lib/protocol/schedules";
 import type { Choices } from "./choices";
 import { FiringStatus } from "./history";
@@ -39,6 +40,7 @@ export function ScheduleCard(props: { schedule: Schedule; choices: Choices; alon
     has_trigger && "Has a trigger address",
     choices.workspaces.find(({ id }) => id === schedule.workspace_id)?.name,
     MODES[schedule.mode].label,
+    schedule.budget !== null && `Up to ${formatCost(schedule.budget)} a run`,
   ];
   return (
     <Card role="group" aria-label={name} className="flex flex-col gap-3">

@@ -9,6 +9,7 @@ import { changedFields } from "@/app/ui/changed-fields";
 import { FormDialog } from "@/app/ui/dialog";
 import { Field, Input, Select, Textarea } from "@/app/ui/field";
 import { fieldText } from "@/app/ui/field-text";
+import { fieldMoney, MoneyInput } from "@/app/ui/money-input";
 import type { Mode } from "@/lib/protocol/common";
 import type { Schedule } from "@/lib/protocol/schedules";
 import type { Choices } from "./choices";
@@ -35,6 +36,7 @@ function readSchedule(form: FormData): BodyOf<"POST /v1/schedules"> {
     workspace_id: fieldText(form, "workspace_id") || null,
     mode: (fieldText(form, "mode") || undefined) as Mode | undefined,
     model: fieldText(form, "model") || null,
+    budget: fieldMoney(form, "budget"),
   };
 }
 
@@ -64,7 +66,7 @@ export function ScheduleDialog(props: { schedule?: Schedule; choices: Choices; o
         <Textarea name="input" required rows={4} defaultValue={schedule?.input} />
       </Field>
       <TimingFields schedule={schedule} />
-      <div className="grid gap-3 sm:grid-cols-3">
+      <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Workspace">
           <Select name="workspace_id" defaultValue={workspaceId ?? ""}>
             <option value="">An empty folder each time</option>
@@ -94,6 +96,9 @@ export function ScheduleDialog(props: { schedule?: Schedule; choices: Choices; o
               <option key={id}>{id}</option>
             ))}
           </Select>
+        </Field>
+        <Field label="Budget for one run">
+          <MoneyInput name="budget" placeholder="No limit" defaultValue={schedule?.budget ?? ""} />
         </Field>
       </div>
     </FormDialog>

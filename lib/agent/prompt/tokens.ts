@@ -5,9 +5,8 @@ const BYTES_PER_TOKEN = 3.5;
 const TOKENS_PER_ITEM = 4;
 const TOKENS_PER_IMAGE = 1500;
 
-export function textTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-}
+export const tokensInBytes = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
+export const textTokens = (text: string): number => tokensInBytes(Buffer.byteLength(text));
 
 export function historyTokens(items: HistoryItem[]): number {
   let total = 0;

@@ -13,5 +13,6 @@ export const TOUR_ENDPOINT: ModelEndpoint = {
   maxOutputTokens: null,
   stallSeconds: null,
   seesImages: false,
+  price: { input: 0, output: 0 },
   scripted: true,
 };

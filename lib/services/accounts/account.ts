@@ -11,11 +11,15 @@ import { audit } from "@/lib/audit/audit";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import type { Account, AccountChanges, PasswordChangeBody } from "@/lib/protocol/users";
+import { spentThisMonth } from "@/lib/providers/usage";
+import { readSettings } from "@/lib/settings/settings";
 import { bearerTokenOf } from "./authenticate";
 
 export async function getAccount(actor: Actor): Promise<Account> {
-  const [{ instructions }, hash, notices] = await Promise.all([
+  const [{ instructions, monthlyBudget }, settings, spent, hash, notices] = await Promise.all([
     userById(db(), actor.id),
+    readSettings(db()),
+    spentThisMonth(db(), actor.id),
     passwordHashOf(db(), actor.id),
     db()
       .select()
@@ -28,6 +32,7 @@ export async function getAccount(actor: Actor): Promise<Account> {
     name: actor.name,
     email: actor.email,
     role: actor.role,
+    budget: { limit: monthlyBudget ?? settings.default_monthly_budget, spent },
     has_password: hash !== null,
     instructions,
     notices: notices.map(({ id, text, seen, createdAt }) => ({ id, text, seen, created_at: createdAt.toISOString() })),

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { beforeAll, describe, expect, test } from "vitest";
 import { db } from "@/db/client";
-import { logins } from "@/db/schema/accounts";
+import { logins, tokens } from "@/db/schema/accounts";
 import { useTestDatabase } from "@/db/testing/database";
 import { resetPassword } from "@/lib/accounts/passwords";
 import { createPerson } from "@/lib/accounts/testing/people";
@@ -38,6 +38,22 @@ test("HOLDPOINT_API_KEY is an admin with a row of its own, until it is unset", a
   setVariables({ HOLDPOINT_API_KEY: "" });
   await expect(whoHolds(token)).rejects.toMatchObject(UNAUTHORIZED);
   await expect(whoHolds(key)).rejects.toMatchObject(UNAUTHORIZED);
+});
+
+test("a token expires, and makes none that outlasts it", async () => {
+  const member = await createPerson("member");
+  const make = (actor, expires_at?) => createToken(actor, { name: "ci", expires_at });
+  const { id, token, expires_at } = await make(member, "2100-01-01T02:00:00+02:00");
+  expect(expires_at).toBe("2100-01-01T00:00:00.000Z");
+  const holder = await whoHolds(token);
+  expect((await make(holder)).expires_at).toBe(expires_at);
+  await expect(make(holder, "2100-01-02T00:00:00Z")).rejects.toThrow("no later than");
+  await expect(make(member, "2000-01-01T00:00:00Z")).rejects.toThrow("in the future");
+  await db()
+    .update(tokens)
+    .set({ expiresAt: new Date(0) })
+    .where(eq(tokens.id, id));
+  await expect(whoHolds(token)).rejects.toMatchObject({ ...UNAUTHORIZED, message: expect.stringContaining("expired") });
 });
 
 test("a cookie needs its signature, and expires", async () => {

@@ -27,20 +27,48 @@ export async function listTokens(actor: Actor, { user_id = actor.id, limit, curs
   return { tokens: rows, next_cursor };
 }
 
-export async function createToken(actor: Actor, { name, user_id = actor.id }: NewTokenBody): Promise<IssuedToken> {
+function expiryOf({ until }: Actor, wanted?: string | null): Date | undefined {
+  if (!wanted) return until;
+  const time = new Date(wanted);
+  if (time <= new Date()) throw new AppError("validation", "expires_at: must be in the future");
+  if (time.getUTCFullYear() > 9999) throw new AppError("validation", "expires_at: must be before the year 10000");
+  // Or a token could make itself a successor, and never expire.
+  if (until && time > until)
+    throw new AppError(
+      "validation",
+      `expires_at: must be no later than ${until.toISOString()}, when your own token expires`,
+    );
+  return time;
+}
+
+export async function createToken(
+  actor: Actor,
+  { name, user_id = actor.id, expires_at }: NewTokenBody,
+): Promise<IssuedToken> {
   const forAnother = user_id !== actor.id;
   if (forAnother) requireAdmin(actor);
   if (forAnother && user_id === BUILT_IN_ADMIN.id) {
     throw new AppError("forbidden", "Only the built-in admin can make tokens for itself.");
   }
+  const expiresAt = expiryOf(actor, expires_at);
   return transaction(async (tx) => {
     // Without the lock, a token made while its owner is being disabled would survive.
     await lockAccounts(tx);
     const owner = await userById(tx, user_id);
     if (owner.disabled) throw new AppError("conflict", `${owner.name} is disabled.`);
-    const { token, ...row } = await issueToken(tx, { userId: owner.id, name, createdBy: actor.id });
+    const { token, ...row } = await issueToken(tx, { userId: owner.id, name, createdBy: actor.id, expiresAt });
     if (forAnother) await leaveNotice(tx, owner.id, `${actor.name} made a token that acts as you, named “${name}”.`);
-    audit(tx, { actor, action: "token.created", details: { token_id: row.id, name, user_id, email: owner.email } });
+    audit(tx, {
+      actor,
+      action: "token.created",
+      details: {
+        token_id: row.id,
+        name,
+        user_id,
+        email: owner.email,
+        ...(expiresAt && { expires_at: expiresAt.toISOString() }),
+      },
+    });
     return { ...toToken(row, actor.name), token };
   });
 }
@@ -66,5 +94,6 @@ function toToken(row: TokenRow, creatorName: string): Token {
     created_by: { id: row.createdBy, name: creatorName },
     created_at: row.createdAt.toISOString(),
     last_used_at: row.lastUsedAt?.toISOString() ?? null,
+    expires_at: row.expiresAt?.toISOString() ?? null,
   };
 }

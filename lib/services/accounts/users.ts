@@ -45,12 +45,12 @@ export async function getUser(actor: Actor, id: string): Promise<User> {
   return toUser(await userById(db(), id));
 }
 
-export async function createUser(actor: Actor, { password, ...fields }: NewUserBody): Promise<User> {
+export async function createUser(actor: Actor, { password, ...given }: NewUserBody): Promise<User> {
   requireAdmin(actor);
   const hash = password && (await hashPassword(password));
   return transaction(async (tx) => {
-    const user = await insertUser(tx, fields);
-    audit(tx, { actor, action: "user.created", details: { user_id: user.id, ...fields } });
+    const user = await insertUser(tx, columnsOf(given));
+    audit(tx, { actor, action: "user.created", details: { user_id: user.id, ...given } });
     if (hash) await setPasswordFor(tx, actor, user, hash);
     return toUser(user);
   });
@@ -58,7 +58,8 @@ export async function createUser(actor: Actor, { password, ...fields }: NewUserB
 
 export async function updateUser(actor: Actor, id: string, { password, ...fields }: UserChangesBody): Promise<User> {
   requireAdmin(actor);
-  if (id === BUILT_IN_ADMIN.id) {
+  // The team's default budget holds for it too, so that much must be changeable.
+  if (id === BUILT_IN_ADMIN.id && (password || Object.keys(fields).join() !== "monthly_budget")) {
     throw new AppError("conflict", "The built-in admin cannot be changed. To shut it out, unset HOLDPOINT_API_KEY.");
   }
   const hash = password && (await hashPassword(password));
@@ -80,12 +81,12 @@ async function applyChanges(
   before: UserRow,
   fields: Omit<UserChangesBody, "password">,
 ): Promise<UserRow> {
-  const changes = changesBetween(before, fields);
+  const changes = changesBetween(toUser(before), fields);
   if (!changes) return before;
-  const after = { ...before, ...fields };
+  const after = { ...before, ...columnsOf(fields) };
   await tx
     .update(users)
-    .set({ ...fields, updatedAt: new Date() })
+    .set({ ...columnsOf(fields), updatedAt: new Date() })
     .where(eq(users.id, before.id))
     .catch((error: unknown) => {
       throw isUniqueViolation(error) ? emailTaken(after.email) : error;
@@ -118,10 +119,23 @@ async function setPasswordFor(tx: Tx, actor: Actor, user: UserRow, hash: string)
   audit(tx, { actor, action: "password.set", details: { user_id: user.id, email: user.email } });
 }
 
+function columnsOf<Fields extends { monthly_budget?: number | null }>({ monthly_budget, ...fields }: Fields) {
+  return { ...fields, ...(monthly_budget !== undefined && { monthlyBudget: monthly_budget }) };
+}
+
 function isActiveAdmin({ role, disabled }: UserRow): boolean {
   return role === "admin" && !disabled;
 }
 
-function toUser({ id, name, email, role, disabled, createdAt }: UserRow): User {
-  return { id, name, email, role, disabled, built_in: id === BUILT_IN_ADMIN.id, created_at: createdAt.toISOString() };
+function toUser({ id, name, email, role, disabled, monthlyBudget, createdAt }: UserRow): User {
+  return {
+    id,
+    name,
+    email,
+    role,
+    disabled,
+    monthly_budget: monthlyBudget,
+    built_in: id === BUILT_IN_ADMIN.id,
+    created_at: createdAt.toISOString(),
+  };
 }

@@ -44,11 +44,11 @@ const METRICS: Record<string, Metric> = {
     query: sql`select status as label, count(*) as value from holdpoint.calls where not copied group by 1`,
   },
   holdpoint_model_tokens: {
-    help: "Tokens used by stored runs.",
+    help: "Tokens used.",
     by: ["direction", ["input", "output"]],
     query: sql`
       select unnest(array['input', 'output']) as label, unnest(array[sum(input_tokens), sum(output_tokens)]) as value
-      from holdpoint.runs`,
+      from holdpoint.token_usage`,
   },
   holdpoint_webhook_deliveries_pending: {
     help: "Webhook deliveries still to be sent or retried.",

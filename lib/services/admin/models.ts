@@ -14,6 +14,7 @@ export async function listModels(_actor: Actor): Promise<Model[]> {
     api: model.api,
     max_output_tokens: model.maxOutputTokens,
     sees_images: model.seesImages,
+    price: model.price,
     default: index === 0,
     provider_id: model.providerId,
   }));

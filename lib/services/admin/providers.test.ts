@@ -217,7 +217,7 @@ test("cached input is counted for the run, the session and the person", async ()
   const usage = { input_tokens: 220, output_tokens: 3, total_tokens: 223, cached_input_tokens: 130 };
   expect((await run.end()).data.usage).toEqual(usage);
   expect((await person.get(`/v1/sessions/${run.sessionId}`)).usage).toEqual(usage);
-  expect((await person.get("/v1/usage")).models).toEqual([{ id: "small", usage }]);
+  expect((await person.get("/v1/usage")).models).toEqual([{ id: "small", usage, cost: null, unpriced_tokens: 223 }]);
 });
 
 test("a provider's silence limit and a model's output limit reach its requests, and can be cleared", async () => {

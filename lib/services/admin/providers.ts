@@ -135,6 +135,7 @@ async function toProvider(q: Queryable, row: ProviderRow): Promise<Provider> {
       context_window: model.contextWindow,
       max_output_tokens: model.maxOutputTokens,
       sees_images: model.seesImages,
+      price: model.price,
     })),
     created_at: row.createdAt.toISOString(),
   };

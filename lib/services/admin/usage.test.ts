@@ -110,3 +110,17 @@ test("the team's report is for admins, and its period is bounded", async () => {
   expect((await app.admin.call("GET", "/v1/usage/team?days=0")).status).toBe(422);
   expect((await app.admin.call("GET", "/v1/usage/team?days=1000")).status).toBe(422);
 });
+
+test("deleting a session changes no figure", async () => {
+  const person = await app.person("member");
+  app.model.script(shell("touch a", "touch b"), "Done");
+  const run = await person.ask("Go");
+  await run.decide("once");
+  await run.decide("deny", {}, 1);
+  await run.end();
+  const figures = () => Promise.all([person.get("/v1/usage"), app.admin.get("/v1/usage/team")]);
+  const before = await figures();
+  expect(before[0].approvals).toMatchObject({ asked: 2, granted: 1, denied: 1 });
+  await person.delete(`/v1/sessions/${run.sessionId}`);
+  expect(await figures()).toEqual(before);
+});

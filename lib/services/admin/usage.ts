@@ -2,18 +2,21 @@ import { and, type Column, eq, gte, inArray, type SQL, sql } from "drizzle-orm";
 import { db } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { tokenUsage } from "@/db/schema/models";
-import { gates } from "@/db/schema/sessions";
+import { gates, pastApprovals } from "@/db/schema/sessions";
+import type { Tx } from "@/db/transaction";
 import { decisionSchema, isDenial } from "@/lib/protocol/approvals";
 import type { Actor, Usage } from "@/lib/protocol/common";
+import { NO_SPENDING } from "@/lib/protocol/cost";
 import {
   type ApprovalCounts,
   type Figures,
   NO_USAGE,
+  type Spent,
   type UsageQuery,
   type UsageReport,
   usageOf,
 } from "@/lib/protocol/usage";
-import { tokenSums } from "@/lib/providers/usage";
+import { tokenSums, total } from "@/lib/providers/usage";
 import { requireAdmin } from "@/lib/services/roles";
 
 const DAY_MS = 86_400_000;
@@ -49,8 +52,9 @@ async function report(days: number, userId?: string): Promise<UsageReport> {
   const period = { since: new Date(start), userId };
   const [tokens, approvals] = await Promise.all([sumTokens(period), countApprovals(period)]);
 
+  const spentOf = (key: string): Spent => tokens.get(key) ?? { ...NO_SPENDING, usage: NO_USAGE };
   const figuresOf = (key: string): Figures => ({
-    usage: tokens.get(key) ?? NO_USAGE,
+    ...spentOf(key),
     approvals: approvals.get(key) ?? NO_APPROVALS,
   });
   const named = (kind: string, keys: Iterable<string>): string[] =>
@@ -66,7 +70,7 @@ async function report(days: number, userId?: string): Promise<UsageReport> {
     days: dates.map((date) => ({ date, ...figuresOf(`day ${date}`) })),
     people: people.map((person) => ({ ...person, ...figuresOf(`person ${person.id}`) })).sort(byTokens),
     models: named("model", tokens.keys())
-      .map((id) => ({ id, usage: figuresOf(`model ${id}`).usage }))
+      .map((id) => ({ id, ...spentOf(`model ${id}`) }))
       .sort(byTokens),
   };
 }
@@ -95,22 +99,44 @@ function within(table: { createdAt: Column; userId: Column }, { since, userId }:
   return and(gte(table.createdAt, since), userId ? eq(table.userId, userId) : undefined);
 }
 
-async function sumTokens(period: Period): Promise<Map<string, Usage>> {
+async function sumTokens(period: Period): Promise<Map<string, Spent>> {
   const { key, sets } = groupings(tokenUsage, tokenUsage.model);
+  const cost = sql<number | null>`sum(${tokenUsage.cost})`.mapWith(Number);
+  const unpriced = total(
+    sql`case when ${tokenUsage.cost} is null then ${tokenUsage.inputTokens} + ${tokenUsage.outputTokens} end`,
+  );
   const rows = await db()
-    .select({ key, ...tokenSums(tokenUsage) })
+    .select({ key, cost, unpriced, ...tokenSums(tokenUsage) })
     .from(tokenUsage)
     .where(within(tokenUsage, period))
     .groupBy(sets);
-  return new Map(rows.map((row) => [row.key, usageOf(row)]));
+  return new Map(rows.map((row) => [row.key, { usage: usageOf(row), cost: row.cost, unpriced_tokens: row.unpriced }]));
+}
+
+const isApproval = eq(gates.kind, "approval");
+
+function countedColumns({ userId, status, decision, createdAt, closedAt }: typeof gates | typeof pastApprovals) {
+  return { userId, status, decision, createdAt, closedAt };
+}
+
+/** For a session that is about to be deleted. It keeps nothing of what was asked. */
+export async function keepApprovalFigures(tx: Tx, sessionId: string): Promise<void> {
+  const status = sql<string>`replace(${gates.status}, 'open', 'cancelled')`.as("status");
+  const own = tx
+    .select({ ...countedColumns(gates), status })
+    .from(gates)
+    .where(and(isApproval, eq(gates.sessionId, sessionId)));
+  await tx.insert(pastApprovals).select(own);
 }
 
 async function countApprovals(period: Period): Promise<Map<string, ApprovalCounts>> {
-  const { key, sets } = groupings(gates);
-  const decided = eq(gates.status, "decided");
-  const denial = inArray(gates.decision, decisionSchema.options.filter(isDenial));
+  const past = db().select(countedColumns(pastApprovals)).from(pastApprovals);
+  const asked = db().select(countedColumns(gates)).from(gates).where(isApproval).unionAll(past).as("asked");
+  const { key, sets } = groupings(asked);
+  const decided = eq(asked.status, "decided");
+  const denial = inArray(asked.decision, decisionSchema.options.filter(isDenial));
   const count = (condition: SQL): SQL<number> => sql`count(*) filter (where ${condition})`.mapWith(Number);
-  const waited = sql`extract(epoch from ${gates.closedAt} - ${gates.createdAt}) * 1000`;
+  const waited = sql`extract(epoch from ${asked.closedAt} - ${asked.createdAt}) * 1000`;
   const wait = (share: number): SQL<number | null> =>
     sql`round(percentile_cont(${share}::float8) within group (order by ${waited}) filter (where ${decided}))`.mapWith(
       Number,
@@ -122,14 +148,14 @@ async function countApprovals(period: Period): Promise<Map<string, ApprovalCount
       asked: count(sql`true`),
       granted: count(sql`${decided} and not ${denial}`),
       denied: count(sql`${decided} and ${denial}`),
-      expired: count(eq(gates.status, "expired")),
-      cancelled: count(eq(gates.status, "cancelled")),
-      waiting: count(eq(gates.status, "open")),
+      expired: count(eq(asked.status, "expired")),
+      cancelled: count(eq(asked.status, "cancelled")),
+      waiting: count(eq(asked.status, "open")),
       median_wait_ms: wait(0.5),
       p90_wait_ms: wait(0.9),
     })
-    .from(gates)
-    .where(and(eq(gates.kind, "approval"), within(gates, period)))
+    .from(asked)
+    .where(within(asked, period))
     .groupBy(sets);
   return new Map(rows.map(({ key: group, ...counts }) => [group, counts]));
 }

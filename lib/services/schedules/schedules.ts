@@ -37,16 +37,26 @@ export async function lockOwnSchedule(tx: Tx, actor: Actor, id: string): Promise
 }
 
 export function recordChange(tx: Tx, actor: Actor, action: string, schedule: ScheduleRow): void {
-  const { id, name, cron, timezone, workspaceId, mode, enabled } = schedule;
+  const { id, name, cron, timezone, workspaceId, mode, budget, enabled } = schedule;
   audit(tx, {
     actor,
     action,
-    details: { schedule_id: id, name, cron, timezone, workspace_id: workspaceId, mode, enabled },
+    details: { schedule_id: id, name, cron, timezone, workspace_id: workspaceId, mode, budget, enabled },
   });
 }
 
-function fieldsOf({ name, input, cron, timezone, workspaceId, mode, model, enabled }: ScheduleRow): NewSchedule {
-  return { name, input, cron, timezone, workspace_id: workspaceId, mode, model, enabled };
+function fieldsOf({
+  name,
+  input,
+  cron,
+  timezone,
+  workspaceId,
+  mode,
+  model,
+  budget,
+  enabled,
+}: ScheduleRow): NewSchedule {
+  return { name, input, cron, timezone, workspace_id: workspaceId, mode, model, budget, enabled };
 }
 
 async function toSchedule(row: ScheduleRow): Promise<Schedule> {

@@ -20,7 +20,8 @@ import { changeSession } from "@/lib/runs/change-session";
 import { inConversation } from "@/lib/runs/messages";
 import { liveRunOf, turnIsLive } from "@/lib/runs/runs";
 import { mentions } from "@/lib/runs/search";
-import { notifySessionList, type SessionRow } from "@/lib/runs/sessions";
+import { notifySessionList, type SessionRow, spendingOf } from "@/lib/runs/sessions";
+import { keepApprovalFigures } from "@/lib/services/admin/usage";
 import { removeSessionFiles } from "@/lib/storage/remove";
 import { collectWorkspaceGarbage } from "@/lib/undo/garbage";
 import { isRestoring } from "@/lib/undo/restores";
@@ -110,7 +111,8 @@ export async function getSession(actor: Actor, id: string): Promise<Session> {
 
 export async function getSessionDetail(actor: Actor, id: string): Promise<SessionDetail> {
   const session = await getSession(actor, id);
-  const [rows, totals] = await Promise.all([
+  const [row, rows, totals] = await Promise.all([
+    visibleSession(db(), actor, id),
     db()
       .select({ id: messages.id, role: messages.role, content: messages.content, at: messages.createdAt })
       .from(messages)
@@ -120,6 +122,7 @@ export async function getSessionDetail(actor: Actor, id: string): Promise<Sessio
   ]);
   return {
     ...session,
+    ...spendingOf(row),
     usage: usageOf(onlyRow(totals)),
     messages: rows.map(({ at, ...message }) => ({ ...message, created_at: at.toISOString() })),
   };
@@ -162,6 +165,7 @@ export async function deleteSession(actor: Actor, id: string): Promise<void> {
       throw new AppError("conflict", "This session's changes are still landing. Try again in a moment.");
     }
     await requestBackgroundKill(tx, id);
+    await keepApprovalFigures(tx, id);
     await tx.delete(sessions).where(eq(sessions.id, id));
     notifySessionList(tx, session);
     if (session.shared) notify(tx, "sharing");

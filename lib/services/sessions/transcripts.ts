@@ -12,6 +12,7 @@ import {
 } from "@/lib/events/stretches";
 import type { Actor } from "@/lib/protocol/common";
 import type { SessionEvent, Todo } from "@/lib/protocol/events";
+import { spendingOf } from "@/lib/runs/sessions";
 import { blankCall } from "@/lib/transcript/calls";
 import type { Item } from "@/lib/transcript/items";
 import { toMarkdown } from "@/lib/transcript/markdown";
@@ -30,10 +31,11 @@ const EXPORT_EVENTS_AT_ONCE = 500;
 
 /** The session as it stands, with only its end, so that a long one opens as fast as a short one. */
 export async function latestTranscript(actor: Actor, sessionId: string): Promise<Transcript> {
-  const { id } = await visibleSession(db(), actor, sessionId);
+  const session = await visibleSession(db(), actor, sessionId);
+  const { id } = session;
   const { cut, events } = await readBack(id, LAST_POSSIBLE_ID, PAGE_ITEMS);
   const [lasting, tokens] = await Promise.all([readLastingEvents(id, cut), tokensBefore(id, cut)]);
-  const start = applyEvents({ ...EMPTY_TRANSCRIPT, tokens }, lasting);
+  const start = applyEvents({ ...EMPTY_TRANSCRIPT, tokens, spending: spendingOf(session) }, lasting);
   const transcript = applyEvents({ ...start, items: [] }, events);
   return { ...transcript, ...(await pageOf(id, cut, transcript.items, PAGE_ITEMS)) };
 }

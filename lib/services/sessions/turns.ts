@@ -78,7 +78,20 @@ function inputForRetry(requests: MessageRow[], { input, keep_steering }: RetryBo
   return [input ?? original, ...(keep_steering ? steering.filter(isMissing) : [])].filter(Boolean).join("\n\n");
 }
 
+/** Nothing was wrong with the work that a budget cut short, and doing it again would cost as much again. */
+function goOnAfterBudget(actor: Actor, sessionId: string, meant?: string): Promise<RunStarted | null> {
+  return transaction(async (tx) => {
+    const session = await lockOwnSession(tx, actor, sessionId);
+    const { run } = await findRun(tx, await lastTurn(tx, sessionId, meant));
+    if (run.failureCode !== "budget" || run.steps === 0) return null;
+    const input = "Go on from where the budget stopped you.";
+    return started(await beginRun(tx, session, { input, attachments: [], interactive: run.interactive }));
+  });
+}
+
 export async function retryTurn(actor: Actor, sessionId: string, body: RetryBody): Promise<RunStarted> {
+  const goneOn = !body.input && !body.restore_files && (await goOnAfterBudget(actor, sessionId, body.run_id));
+  if (goneOn) return goneOn;
   if (body.restore_files) {
     // A run that is refused must not have had its files taken back first.
     const { model } = await ownSession(db(), actor, sessionId);

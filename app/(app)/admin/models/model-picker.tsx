@@ -7,6 +7,7 @@ import { Checkbox, Field, Input } from "@/app/ui/field";
 import { formatCount } from "@/app/ui/format";
 import type { ProviderModel, ServedModels } from "@/lib/protocol/models";
 import type { Preset } from "./presets";
+import { PriceFields } from "./price-fields";
 
 interface Props {
   served: ServedModels["models"];
@@ -85,8 +86,9 @@ export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactN
       )}
       {chosen.length > 0 && (
         <p className="text-[0.8125rem] text-muted">
-          Both are in tokens. A conversation is summarised before it fills the window, and a reply ends at the output
-          limit. {preset.windowHint}
+          Limits are in tokens, and prices are for a million of them. A conversation is summarised before it fills the
+          window, and a reply ends at the output limit. A model with no price counts against no budget.{" "}
+          {preset.windowHint}
         </p>
       )}
     </div>
@@ -141,6 +143,7 @@ function ChosenModel({
           />
         </div>
       </div>
+      <PriceFields model={model} onChange={(price) => onChange({ ...model, price })} />
     </li>
   );
 }

@@ -34,6 +34,12 @@ export function ModelTable({ models }: { models: Model[] }): ReactNode {
       cell: ({ max_output_tokens: limit }) =>
         limit ? `${formatCount(limit)} tokens` : <span className="text-muted">Not set</span>,
     },
+    {
+      header: "Price in / out",
+      numeric: true,
+      cell: ({ price }) =>
+        price ? `$${price.input} / $${price.output}` : <span className="text-muted">No price</span>,
+    },
   ];
   const makeDefault: Column<Model> = {
     header: "Actions",

@@ -6,6 +6,7 @@ import { api } from "@/app/ui/api";
 import { changedFields } from "@/app/ui/changed-fields";
 import { Field, Input, Select, Switch, Textarea } from "@/app/ui/field";
 import { FieldGroup } from "@/app/ui/field-group";
+import { fieldMoney, MoneyInput } from "@/app/ui/money-input";
 import { SaveForm } from "@/app/ui/save-form";
 import { type Mode, modeSchema } from "@/lib/protocol/common";
 import type { Settings } from "@/lib/protocol/settings";
@@ -22,6 +23,7 @@ function settingsIn(form: FormData): Partial<Settings> {
     members_may_allow_hosts: form.has("members_may_allow_hosts"),
     max_steps: number("max_steps"),
     max_active_runs_per_user: number("max_active_runs_per_user"),
+    default_monthly_budget: fieldMoney(form, "default_monthly_budget"),
     output_compression: form.has("output_compression"),
     team_instructions: String(form.get("team_instructions")),
     sandbox_read_only_paths: String(form.get("sandbox_read_only_paths"))
@@ -134,6 +136,17 @@ export function SettingsForm(props: { settings: Settings; refusedModes: RefusedM
             />
           </Field>
         </div>
+        <Field
+          label="Monthly budget for each person"
+          hint="Runs stop once it is spent. It counts models that have a price, and a person can be given their own under Users."
+        >
+          <MoneyInput
+            name="default_monthly_budget"
+            placeholder="No limit"
+            defaultValue={settings.default_monthly_budget ?? ""}
+            className="w-52"
+          />
+        </Field>
         <Switch
           name="output_compression"
           defaultChecked={settings.output_compression}

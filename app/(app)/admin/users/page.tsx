@@ -8,6 +8,7 @@ import { Input } from "@/app/ui/field";
 import { EmptyState, Page, Section } from "@/app/ui/sections";
 import { Table } from "@/app/ui/table";
 import { Time } from "@/app/ui/time";
+import { formatCost } from "@/lib/protocol/cost";
 import { type User, usersQuery } from "@/lib/protocol/users";
 import { listInvitations } from "@/lib/services/accounts/invitations";
 import { listUsers } from "@/lib/services/accounts/users";
@@ -95,6 +96,7 @@ function UserName({ user, isSelf }: { user: User; isSelf: boolean }): ReactNode 
       <span className="font-medium wrap-anywhere">{user.name}</span>
       {isSelf && <Badge tone="accent">You</Badge>}
       {user.built_in && <Badge>Built in</Badge>}
+      {user.monthly_budget !== null && <Badge>{formatCost(user.monthly_budget)} a month</Badge>}
       {user.disabled && <Badge tone="danger">Disabled</Badge>}
     </span>
   );

@@ -1,14 +1,16 @@
 "use client";
 
-import { KeyRound, LockKeyhole, Pencil, ScrollText, UserCheck, UserX } from "lucide-react";
+import { KeyRound, LockKeyhole, Pencil, ScrollText, UserCheck, UserX, Wallet } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { BodyOf } from "@/app/ui/api";
 import { api } from "@/app/ui/api";
 import { changedFields } from "@/app/ui/changed-fields";
 import { FormDialog } from "@/app/ui/dialog";
+import { Field } from "@/app/ui/field";
 import { fieldText } from "@/app/ui/field-text";
 import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
+import { fieldMoney, MoneyInput } from "@/app/ui/money-input";
 import { NewPasswordField } from "@/app/ui/new-password-field";
 import type { User } from "@/lib/protocol/users";
 import { EmailAndRoleFields, NameField, readEmailAndRole } from "./person-fields";
@@ -19,7 +21,7 @@ function readPerson(form: FormData): Pick<User, "name" | "email" | "role"> {
 
 export function UserActions({ user, isSelf }: { user: User; isSelf: boolean }): ReactNode {
   const router = useRouter();
-  const [dialog, setDialog] = useState<"edit" | "password" | "disable" | "enable" | null>(null);
+  const [dialog, setDialog] = useState<"edit" | "password" | "budget" | "disable" | "enable" | null>(null);
   const close = (): void => setDialog(null);
   const update = (body: BodyOf<"PATCH /v1/users/:id">): Promise<User> =>
     api("PATCH /v1/users/:id", { params: { id: user.id }, body });
@@ -38,6 +40,9 @@ export function UserActions({ user, isSelf }: { user: User; isSelf: boolean }): 
             Set password
           </MenuItem>
         )}
+        <MenuItem icon={Wallet} onSelect={() => setDialog("budget")}>
+          Set budget
+        </MenuItem>
         <MenuItem icon={KeyRound} onSelect={() => router.push(isSelf ? "/account" : `/admin/users/${user.id}`)}>
           API tokens
         </MenuItem>
@@ -77,6 +82,22 @@ export function UserActions({ user, isSelf }: { user: User; isSelf: boolean }): 
           onClose={close}
         >
           <NewPasswordField />
+        </FormDialog>
+      )}
+      {dialog === "budget" && (
+        <FormDialog
+          title={`Set a budget for ${user.name}`}
+          submitLabel="Set budget"
+          onSubmit={(form) => update({ monthly_budget: fieldMoney(form, "monthly_budget") })}
+          onClose={close}
+        >
+          <Field label="Monthly budget" hint="They are warned at 80%, and their runs stop once it is spent.">
+            <MoneyInput
+              name="monthly_budget"
+              placeholder="The team's default"
+              defaultValue={user.monthly_budget ?? ""}
+            />
+          </Field>
         </FormDialog>
       )}
       {dialog === "disable" && (

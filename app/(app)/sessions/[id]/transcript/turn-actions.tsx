@@ -17,9 +17,10 @@ export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
   const failed = turn.some(({ kind }) => kind === "failure");
   const reply = turn.findLast((item): item is AssistantItem => item.kind === "assistant" && /\S/.test(item.text));
 
-  // A turn with tool calls may have changed files, so retrying it asks first.
+  // A turn with tool calls may have changed files, so retrying it asks first. One that a budget ended just goes on.
   function retry(): void {
-    if (turn.some(({ kind }) => kind === "call")) changeLastTurn("retry");
+    const goesOn = turn.some((item) => item.kind === "failure" && item.code === "budget");
+    if (!goesOn && turn.some(({ kind }) => kind === "call")) changeLastTurn("retry");
     else
       void run(() =>
         api("POST /v1/sessions/:id/retry", {
