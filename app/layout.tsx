@@ -10,6 +10,7 @@ export const metadata: Metadata = {
   title: { default: "Holdpoint", template: "%s · Holdpoint" },
   description: "Chat with an AI agent. Nothing risky happens until a person says so.",
   robots: { index: false },
+  appleWebApp: { title: "Holdpoint" },
 };
 
 export const viewport: Viewport = { interactiveWidget: "resizes-content" };

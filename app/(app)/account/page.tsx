@@ -5,12 +5,14 @@ import { formatCount, plural } from "@/app/ui/format";
 import { Card, Page, Section } from "@/app/ui/sections";
 import { Time } from "@/app/ui/time";
 import { getAccount } from "@/lib/services/accounts/account";
+import { listDevices } from "@/lib/services/accounts/devices";
 import { listMcpSignIns } from "@/lib/services/accounts/mcp-sign-ins";
 import { listTokens } from "@/lib/services/accounts/tokens";
 import { listConnections } from "@/lib/services/admin/connections";
 import { ownUsage } from "@/lib/services/admin/usage";
 import { BudgetLine } from "./budget";
 import { Credentials } from "./credentials";
+import { Devices } from "./devices";
 import { McpSignIns } from "./mcp-sign-ins";
 import { PasswordForm } from "./password-form";
 import { Tokens } from "./tokens";
@@ -66,6 +68,7 @@ export default async function AccountPage({
           </Card>
         </Section>
       )}
+      <Devices initial={await listDevices(actor)} />
       {personal.length > 0 && <Credentials connections={personal} />}
       {servers.length > 0 && <McpSignIns servers={servers} isStale={sign_in === "stale"} />}
       <Tokens

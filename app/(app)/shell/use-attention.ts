@@ -3,6 +3,7 @@ import { useEffect, useRef } from "react";
 import { useTabPosition } from "@/app/live/tab-position";
 import type { Session } from "@/lib/protocol/sessions";
 import { titleOf } from "./session-pages";
+import { useThisDevice } from "./this-device";
 
 const MARK = "● ";
 const NOTIFY_KEY = "holdpoint:notify";
@@ -35,19 +36,21 @@ function useTitleMark(marked: boolean): void {
   }, [marked]);
 }
 
-/** Marks a hidden tab's title, and sends a notification, when something waits for the person. */
+/** Marks a hidden tab's title when something waits for the person, and notifies unless a push will. */
 export function useAttention(sessions: Session[], inboxCount: number): void {
   const router = useRouter();
   const hidden = useTabPosition() === "hidden";
   useTitleMark(hidden && (inboxCount > 0 || sessions.some(({ status }) => status === "waiting")));
 
+  const { device } = useThisDevice();
+  const isPushed = Boolean(device && !device.problem);
   const before = useRef({ sessions, inboxCount });
   useEffect(() => {
     const known = before.current;
     before.current = { sessions, inboxCount };
     const waited = (id: string): boolean => known.sessions.some((old) => old.id === id && old.status === "waiting");
     const session = sessions.find(({ id, status }) => status === "waiting" && !waited(id));
-    if (!hidden || !(session || inboxCount > known.inboxCount) || !notificationsAreOn()) return;
+    if (!hidden || isPushed || !(session || inboxCount > known.inboxCount) || !notificationsAreOn()) return;
     try {
       // With one tag, the browser shows one notification however many tabs are open.
       const notification = new Notification("Holdpoint is waiting for you", {
@@ -61,5 +64,5 @@ export function useAttention(sessions: Session[], inboxCount: number): void {
     } catch {
       // Chrome on Android notifies only from a service worker; the mark in the title remains.
     }
-  }, [sessions, inboxCount, hidden, router]);
+  }, [sessions, inboxCount, hidden, isPushed, router]);
 }

@@ -8,6 +8,7 @@ import { ErrorNotice } from "@/app/ui/notice";
 import { applyTheme, parseTheme, type Theme } from "@/app/ui/theme";
 import { useAction } from "@/app/ui/use-action";
 import type { Actor } from "@/lib/protocol/common";
+import { unsubscribe, useThisDevice } from "./this-device";
 import { notificationsAreOn, turnNotifications } from "./use-attention";
 
 const THEMES = [
@@ -17,6 +18,8 @@ const THEMES = [
 ] as const;
 
 async function signOut(): Promise<void> {
+  // Signing out removes the device too, but a login that has expired cannot be signed out of.
+  await unsubscribe().catch(() => {});
   await api("POST /v1/logout");
   forgetDrafts();
   location.assign("/login");
@@ -27,6 +30,7 @@ export function ViewerMenu({ viewer }: { viewer: Actor }): ReactNode {
   const { run, error } = useAction({ refresh: false });
   const [theme, setTheme] = useState<Theme>("system");
   const [notifying, setNotifying] = useState(false);
+  const { device } = useThisDevice();
   useEffect(() => {
     setTheme(parseTheme(document.documentElement.dataset.theme));
     setNotifying(notificationsAreOn());
@@ -67,9 +71,15 @@ export function ViewerMenu({ viewer }: { viewer: Actor }): ReactNode {
         <MenuItem icon={UserRound} onSelect={() => router.push("/account")}>
           Account and tokens
         </MenuItem>
-        <MenuItem icon={notifying ? BellOff : Bell} onSelect={() => run(toggleNotifications)}>
-          {notifying ? "Turn off notifications" : "Notify me when the agent waits"}
-        </MenuItem>
+        {device ? (
+          <MenuItem icon={Bell} onSelect={() => router.push("/account")}>
+            Notifications are on
+          </MenuItem>
+        ) : (
+          <MenuItem icon={notifying ? BellOff : Bell} onSelect={() => run(toggleNotifications)}>
+            {notifying ? "Turn off notifications" : "Notify me when the agent waits"}
+          </MenuItem>
+        )}
         <MenuSeparator />
         <MenuChoices label="Appearance" value={theme} choices={THEMES} onChange={chooseTheme} />
         <MenuSeparator />
