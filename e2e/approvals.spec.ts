@@ -225,6 +225,7 @@ test.describe(() => {
     await button(page, "Approve").click();
     await expect(cards(page).getByRole("alert")).toContainText("cannot be reached");
     await server.start();
+    await expect(cards(page).getByRole("alert")).toHaveCount(0);
     await button(page, "Approve").click();
 
     await expect(conversation(page)).toContainText("Finished.");
@@ -239,6 +240,7 @@ test("a card taller than the screen still says what it asks, and about which fil
   const card = cards(member.page);
 
   await expect(card.locator("span[style*=keyword]").first()).toHaveText("const");
+  await button(card, "Approve").scrollIntoViewIfNeeded();
   for (const part of [button(card, "Approve"), card.getByRole("heading"), card.locator("figcaption")]) {
     await expect(part).toBeInViewport({ ratio: 0.9 });
   }

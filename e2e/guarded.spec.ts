@@ -111,6 +111,8 @@ test("on a phone, hundreds of files fit one screen, and any of them can be found
 
   // On a screen that is shorter than the card, the sentence stays in view with the buttons, and nothing covers it.
   await page.setViewportSize({ width: 390, height: 560 });
+  await expect(rows(cards(page)).first()).toBeInViewport();
+  await button(page, "Go to the end").tap();
   await expect(button(cards(page), "Approve")).toBeInViewport();
   const sentence = cards(page).getByText("Deletes 300 files");
   await expect(sentence).toBeInViewport({ ratio: 1 });

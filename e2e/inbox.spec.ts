@@ -70,3 +70,64 @@ test("a member's inbox holds their own approvals and nobody else's", async ({ me
   await expect(member.page).toHaveURL(new RegExp(`/sessions/${sessionId}#approval-`));
   await expect(cards(member.page)).toBeFocused();
 });
+
+test("a link keeps its card through sign-in, puts it first, and explains it once decided", async ({
+  server,
+  member,
+  approver,
+  page,
+  model,
+}) => {
+  await server.api.post("/v1/rules", { action: "ask", tool: "shell", pattern: "rmdir", scope: "team", reviewers: 1 });
+  model.script(shell("rmdir older"), shell("rmdir linked"), "Done.");
+  const older = await member.api.startRun("Older.");
+  await member.api.event(older.runId, "approval.required");
+  const { runId, sessionId } = await member.api.startRun("Linked.");
+  const { approval_id } = await member.api.event(runId, "approval.required");
+
+  await page.goto(`${server.url}/inbox#approval-${approval_id}`);
+  await page.getByLabel("Email").fill(approver.email);
+  await page.getByLabel("Password").fill(approver.password);
+  await button(page, "Sign in").click();
+  await expect(cards(page)).toHaveText([/rmdir linked/, /rmdir older/]);
+  await expect(cards(page).first()).toBeFocused();
+
+  await button(cards(page).first(), "Approve").click();
+  await expect(page.getByRole("main")).toContainText(/rmdir linkedYou approved it\..*rmdir older/);
+  await expect(cards(page)).toHaveCount(1);
+  await member.api.event(runId, "run.completed");
+  await page.reload();
+  await expect(page.getByRole("main")).toContainText(/no longer waitsrmdir linkedApproved by you.*It already ran/);
+  await member.page.goto(`/sessions/${sessionId}#approval-${approval_id}`);
+  await expect(member.page.getByRole("main")).toContainText(/no longer waitsrmdir linkedApproved by Approver/);
+  await member.api.post(`/v1/runs/${older.runId}/stop`);
+});
+
+test("like calls are decided together in the inbox, and the receipt stays above the next card", async ({
+  member,
+  model,
+}) => {
+  const { page } = member;
+  model.script(shell("touch a", "touch b", "touch c"), shell("touch next"));
+  await page.goto("/inbox");
+  await member.api.startRun("Go.");
+  await expect(cards(page)).toHaveText([/touch a/, /touch b/, /touch c/]);
+
+  await button(page, "Deny all 3").click();
+
+  await expect(cards(page)).toHaveText([/touch next/]);
+  await expect(page.getByRole("main")).toContainText(/(touch [abc]You denied it\.){3}.*touch next/);
+});
+
+test("an inbox of more than fifty starts with the oldest, and shows the rest when asked", async ({ member, model }) => {
+  const { page } = member;
+  model.script(shell(...Array.from({ length: 52 }, (_, n) => `touch file-${n}`)));
+  await member.api.event((await member.api.startRun("Go.")).runId, "approval.required");
+  await page.goto("/inbox");
+  await expect(cards(page)).toHaveCount(50);
+  await expect(cards(page).first()).toContainText("touch file-0");
+  await expect(button(page, "Approve all 50")).toBeEnabled();
+
+  await button(page, "Show more").click();
+  await expect(cards(page).last()).toContainText("touch file-51");
+});

@@ -32,8 +32,9 @@ test("an admin sets up single sign-on and turns passwords off, and a newcomer ge
   await expect(admin.page.getByText("Saved", { exact: true })).toBeVisible();
 
   // From localhost, while the provider sends people back to 127.0.0.1.
-  await page.goto(`${server.url.replace("127.0.0.1", "localhost")}/account`);
+  await page.goto(`${server.url.replace("127.0.0.1", "localhost")}/account#approval-1`);
   const signOn = page.getByRole("link", { name: "Continue with Company login" });
+  await expect(signOn).toHaveAttribute("href", /approval-1/);
   provider.identity = { sub: "outsider", email: "outsider@example.org", email_verified: true };
   await signOn.click();
   await expect(page.getByText("not in a domain that may sign in here")).toBeVisible();
@@ -42,7 +43,7 @@ test("an admin sets up single sign-on and turns passwords off, and a newcomer ge
   await page.context().clearCookies();
   provider.identity = { sub: "newcomer", email: "newcomer@example.com", email_verified: true, name: "Newcomer" };
   await signOn.click();
-  await expect(page).toHaveURL(`${server.url}/account`);
+  await expect(page).toHaveURL(`${server.url}/account#approval-1`);
   await expect(page.getByText("You sign in through single sign-on")).toBeVisible();
   await provider.close();
 });

@@ -6,6 +6,7 @@ import { Button } from "@/app/ui/button";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
+import { withFragment } from "@/lib/text/return-path";
 
 interface EntryFormProps {
   endpoint: string;
@@ -36,7 +37,7 @@ export function EntryForm({
         if (!(await run(() => fetchJson("POST", endpoint, { body: fields })))) return;
         setLeaving(true);
         // A whole page load, so that nothing rendered for an earlier login survives.
-        location.replace(destination);
+        location.replace(withFragment(destination, location.hash));
       }}
     >
       {children}

@@ -5,7 +5,6 @@ import { currentActor } from "@/app/current-actor";
 import {
   type AnswerResult,
   type DecisionBody,
-  type DecisionResult,
   decisionBody,
   type QuestionResponse,
   responseSchema,
@@ -13,7 +12,8 @@ import {
 import { type Actor, idSchema } from "@/lib/protocol/common";
 import { type ErrorBody, notFound, parseInput } from "@/lib/protocol/errors";
 import { describeFailure } from "@/lib/services/failures";
-import { answerQuestion, decideApproval } from "@/lib/services/sessions/approvals";
+import { answerQuestion, decideEach } from "@/lib/services/sessions/approvals";
+import type { Receipt } from "@/lib/transcript/receipts";
 
 /** Errors are returned, not thrown, because Next hides the message of an error thrown by an action. */
 export type Reply<T> = { result: T } | { error: ErrorBody };
@@ -28,9 +28,9 @@ async function reply<T>(ids: string[], work: (actor: Actor) => Promise<T>): Prom
   }
 }
 
-export async function decide(runId: string, approvalId: string, body: DecisionBody): Promise<Reply<DecisionResult>> {
-  return reply([runId, approvalId], (actor) =>
-    decideApproval(actor, runId, approvalId, parseInput(decisionBody, body)),
+export async function decide(runId: string, approvalIds: string[], body: DecisionBody): Promise<Reply<Receipt[]>> {
+  return reply([runId], (actor) =>
+    decideEach(actor, runId, parseInput(z.array(idSchema).max(1000), approvalIds), parseInput(decisionBody, body)),
   );
 }
 

@@ -1,67 +1,53 @@
 "use client";
 
 import { Bot, Check, Hand, MessageSquare, Pencil, ShieldAlert, Undo2, X } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useState } from "react";
+import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { Button } from "@/app/ui/button";
 import { Field, Textarea } from "@/app/ui/field";
 import { ErrorNotice } from "@/app/ui/notice";
-import { useAction } from "@/app/ui/use-action";
-import { useHydrated } from "@/app/ui/use-hydrated";
-import type { ApprovalRequest, DecisionBody, DecisionResult } from "@/lib/protocol/approvals";
+import type { ApprovalRequest, DecisionBody } from "@/lib/protocol/approvals";
 import type { Actor, Person } from "@/lib/protocol/common";
-import { decide } from "./actions";
+import type { Receipt } from "@/lib/transcript/receipts";
+import { useCardField, useReportDraft } from "./drafts";
 import { editingOf } from "./editing";
 import { RememberMenu } from "./remember-menu";
-import { resultOf } from "./result-of";
 import { Reviewers } from "./reviewers";
 import { Shortcuts } from "./shortcuts";
 import { Reasons, Subject } from "./subject";
+import { approves, useDecision, type ViewerIs } from "./use-decision";
 import { WaitingCard } from "./waiting-card";
-
-/** A card can appear under a pointer that was about to click on something else. */
-const ARMING_MS = 400;
 
 interface ApprovalCardProps {
   runId: string;
   request: ApprovalRequest;
   agreed: Person[];
   viewer: Actor;
-  /** An owner may always deny, but approves only what needs no reviewer. */
-  viewerIs: "owner" | "reviewer" | "onlooker";
+  viewerIs: ViewerIs;
   /** Who asked and for what, where the conversation is not in view. */
   origin?: ReactNode;
-  onDecided?(result: DecisionResult, asked: DecisionBody["decision"]): void;
+  onDecided(receipts: Receipt[]): void;
 }
 
 export function ApprovalCard(props: ApprovalCardProps): ReactNode {
   const { runId, request, agreed, viewer, viewerIs } = props;
-  const { run, pending, error } = useAction({ refresh: false });
-  const hydrated = useHydrated();
-  const [settled, setSettled] = useState(false);
-  const [edited, setEdited] = useState<string | null>(null);
-  const [comment, setComment] = useState<string | null>(null);
-  const [armed, setArmed] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS);
-    return () => clearTimeout(timer);
-  }, []);
+  const { submit: send, busy, armed, error } = useDecision(runId, [request.approval_id], props.onDecided);
+  const edit = useCardField();
+  const comment = useCardField();
 
   const hasAgreed = agreed.some(({ id }) => id === viewer.id);
   const mayDeny = viewerIs !== "onlooker";
-  const mayApprove = viewerIs === (request.reviewers > 0 ? "reviewer" : "owner") && !hasAgreed;
+  const mayApprove = approves(viewerIs, request) && !hasAgreed;
   const editing = mayApprove ? editingOf(request) : null;
+  const edited = edit.text;
   const isEdited = editing !== null && edited !== null && edited !== editing.original;
-  const busy = !hydrated || pending || settled;
+  useReportDraft(request.approval_id, isEdited || Boolean(comment.text?.trim()));
 
   function submit(choice: Pick<DecisionBody, "decision" | "scope">): void {
-    if (busy) return;
-    void run(async () => {
-      const args = isEdited && choice.decision === "once" ? editing.toArguments(edited) : undefined;
-      const body = { ...choice, comment: comment?.trim() || null, arguments: args };
-      const result = await resultOf(decide(runId, request.approval_id, body));
-      setSettled(result.status === "decided");
-      props.onDecided?.(result, choice.decision);
-    });
+    send(() => ({
+      ...choice,
+      comment: comment.text?.trim() || null,
+      arguments: isEdited && choice.decision === "once" ? editing.toArguments(edited) : undefined,
+    }));
   }
 
   // The second click of a double click may land on the next card, which has just moved under the pointer.
@@ -72,12 +58,16 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
   // Shortcuts live on the card alone, and deciding takes two keys, so that no typing anywhere can decide.
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     const inPortal = !event.currentTarget.contains(event.target as Node);
-    if (inPortal || event.repeat || event.altKey || event.target instanceof HTMLTextAreaElement) return;
+    if (inPortal || event.repeat || event.altKey || event.nativeEvent.isComposing) return;
+    const field = event.target instanceof HTMLTextAreaElement ? event.target.name : null;
     const keys = event.metaKey || event.ctrlKey ? `Mod+${event.key}` : event.key;
-    if (keys === "Mod+Enter" && mayApprove) submit({ decision: "once" });
+    if (keys === "Escape" && edited !== null && field !== "comment") edit.close();
+    else if (keys === "Escape" && comment.text !== null) comment.close();
+    else if (field !== null) return;
+    else if (keys === "Mod+Enter" && mayApprove) submit({ decision: "once" });
     else if (keys === "Mod+Backspace" && mayDeny) submit({ decision: "deny" });
-    else if (keys === "e" && editing) setEdited(edited ?? editing.original);
-    else if (keys === "c" && mayDeny) setComment(comment ?? "");
+    else if (keys === "e" && editing) edit.open(editing.original);
+    else if (keys === "c" && mayDeny) comment.open("");
     else return;
     event.preventDefault();
   }
@@ -100,30 +90,35 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
         </p>
       )}
       {!request.staged && props.origin}
+      <span data-subject className="-mb-3" />
       <Subject runId={runId} request={request} />
       {request.staged && props.origin}
       <Reasons request={request} />
       {request.reviewers > 0 && <Reviewers request={request} agreed={agreed} viewerId={viewer.id} />}
       {editing && edited !== null && (
-        <Field label={editing.label} hint="Your version is checked against the rules, and is approved this once.">
+        <Field
+          label={editing.label}
+          hint="Your version is checked against the rules. It is approved this once, so Remember is off while it differs."
+        >
           <Textarea
             autoFocus
             spellCheck={false}
             autoCapitalize="off"
             value={edited}
-            onChange={(event) => setEdited(event.target.value)}
+            onChange={(event) => edit.set(event.target.value)}
             className="field-sizing-content max-h-80 font-mono"
           />
         </Field>
       )}
-      {comment !== null && (
+      {comment.text !== null && (
         <Field label="Comment" hint="The agent reads it with your decision.">
           <Textarea
             autoFocus
             rows={2}
             maxLength={10_000}
-            value={comment}
-            onChange={(event) => setComment(event.target.value)}
+            name="comment"
+            value={comment.text}
+            onChange={(event) => comment.set(event.target.value)}
           />
         </Field>
       )}
@@ -158,18 +153,18 @@ export function ApprovalCard(props: ApprovalCardProps): ReactNode {
                 variant="ghost"
                 icon={edited === null ? Pencil : Undo2}
                 disabled={busy}
-                onClick={() => setEdited(edited === null ? editing.original : null)}
+                onClick={() => (edited === null ? edit.open(editing.original) : edit.discard())}
                 className="px-2.5"
               >
                 {edited === null ? "Edit" : "Revert"}
               </Button>
             )}
-            {comment === null && (
+            {comment.text === null && (
               <Button
                 variant="ghost"
                 icon={MessageSquare}
                 disabled={busy}
-                onClick={() => setComment("")}
+                onClick={() => comment.open("")}
                 className="px-2.5"
               >
                 Comment

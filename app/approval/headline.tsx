@@ -15,7 +15,8 @@ const PINNED_CHARS = 160;
 
 /**
  * The one sentence that a card leads with when its call has been tried, and under it how that is known. On a card that is
- * taller than the screen it stays under the title, so that nobody sees Approve without it.
+ * taller than the screen it stays under the title, so that nobody sees Approve without it. On a phone that is held
+ * sideways it would cover all the rest.
  */
 export function Headline({ summary, children }: { summary: string; children?: ReactNode }): ReactNode {
   return (
@@ -23,7 +24,7 @@ export function Headline({ summary, children }: { summary: string; children?: Re
       <p
         className={cn(
           "-mx-3 -my-2 bg-surface px-3 py-2 text-[1.0625rem] leading-snug font-semibold text-pretty wrap-anywhere sm:text-lg",
-          summary.length <= PINNED_CHARS && "sticky top-(--pinned-height) z-5",
+          summary.length <= PINNED_CHARS && "sticky top-(--pinned-height) z-5 short:static",
         )}
       >
         <Summary text={summary} />

@@ -23,7 +23,10 @@ export function PushedRefView({ pushed }: { pushed: PushedRef }): ReactNode {
   const { ref, change, from, to, commits = [], commit_count = 0, files = [], diffstat, secrets } = pushed;
   const unlisted = Number.parseInt(diffstat ?? "", 10) - files.length;
   return (
-    <div className="overflow-hidden rounded-xl border bg-sunken text-[0.8125rem]">
+    <div
+      data-at-issue={CHANGES[change].tone === "danger" || undefined}
+      className="overflow-hidden rounded-xl border bg-sunken text-[0.8125rem]"
+    >
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1 px-3.5 py-2.5">
         <code className="min-w-0 text-sm font-medium wrap-anywhere">
           <CodeText code={branchOf(ref)} reveal />

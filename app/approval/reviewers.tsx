@@ -32,7 +32,7 @@ export function Reviewers({ request, agreed, viewerId }: ReviewersProps): ReactN
         </p>
         <p className="text-muted">
           {remaining.length < missing
-            ? "Too few people could review this when it was raised. An admin can give someone the role."
+            ? "Too few people could review this. An admin can give someone the role."
             : `Waiting for ${remaining.length > missing ? `any ${missing} of: ` : ""}${list(remaining)}.`}
         </p>
       </div>

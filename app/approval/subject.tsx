@@ -2,7 +2,7 @@ import { EyeOff, RefreshCw, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/app/ui/code";
 import { DiffView } from "@/app/ui/diff-view";
-import { hasHiddenText } from "@/app/ui/text-pieces";
+import { hasHiddenText, type Range } from "@/app/ui/text-pieces";
 import type { ApprovalRequest } from "@/lib/protocol/approvals";
 import { HeldChanges } from "./changes/held-changes";
 import { isOutgoing, Outgoing } from "./outgoing";
@@ -19,7 +19,7 @@ function shellOptions({ run_in_background, timeout }: ApprovalRequest["arguments
 
 /** All that will run or change, with nothing clipped and nothing invisible. */
 export function Subject({ runId, request }: { runId: string; request: ApprovalRequest }): ReactNode {
-  const { tool, command, diff, highlights } = request;
+  const { tool, command, diff, highlights, dangers = [] } = request;
   if (request.staged && request.effects)
     return <HeldChanges runId={runId} request={request} effects={request.effects} />;
   if (diff) return <DiffView diff={diff} path={command} />;
@@ -31,11 +31,19 @@ export function Subject({ runId, request }: { runId: string; request: ApprovalRe
   }
   if (tool === "shell") {
     // Picking out the whole command would pick out nothing.
-    const marks = highlights.filter(({ start, end }) => end - start < command.trim().length);
+    const isPart = ({ start, end }: Range): boolean => end - start < command.trim().length;
     const options = shellOptions(request.arguments);
     return (
       <>
-        <CodeBlock code={command} language="bash" marks={marks} title={options} reveal className={PROMINENT} />
+        <CodeBlock
+          code={command}
+          language="bash"
+          marks={highlights.filter(isPart)}
+          dangers={dangers.filter(isPart)}
+          title={options}
+          reveal
+          className={PROMINENT}
+        />
         {request.uses && <Uses uses={request.uses} />}
         {request.scripts && <Scripts scripts={request.scripts} />}
       </>

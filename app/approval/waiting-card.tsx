@@ -1,15 +1,10 @@
 import { Clock, type LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { cn } from "@/app/ui/cn";
 import { formatDuration } from "@/app/ui/format";
 import { useNow } from "@/app/ui/time";
-
-/** Moves focus to the first card that waits. */
-export function focusWaitingCard(): void {
-  const card = document.querySelector<HTMLElement>("[data-waiting]");
-  card?.focus({ preventScroll: true });
-  card?.scrollIntoView({ block: "nearest" });
-}
+import { openCard } from "./card-view";
+import { anchorOf, useLinkedId } from "./link";
 
 function TimeLeft({ until }: { until: string }): ReactNode {
   const now = useNow(1000);
@@ -42,21 +37,32 @@ interface WaitingCardProps extends Omit<ComponentProps<"section">, "title"> {
 export function WaitingCard(props: WaitingCardProps): ReactNode {
   const { gateId, label, icon: Icon, title, expiresAt, danger, pinTitle, children, ...rest } = props;
   const card = useRef<HTMLElement>(null);
-  const id = `approval-${gateId}`;
+  const isLinked = useLinkedId() === gateId;
   useEffect(() => {
-    if (location.hash === `#${id}`) card.current?.focus();
-  }, [id]);
+    if (isLinked) openCard(card.current);
+  }, [isLinked]);
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
+    rest.onKeyDown?.(event);
+    // Escape leaves one thing at a time: a field for its card, and only then the card.
+    const inField = event.target instanceof Element && event.target.matches("input, textarea");
+    if (event.key !== "Escape" || event.nativeEvent.isComposing || !(inField || event.defaultPrevented)) return;
+    if (!event.currentTarget.contains(event.target as Node)) return;
+    event.preventDefault();
+    card.current?.focus({ preventScroll: true });
+  }
 
   return (
     <section
       {...rest}
       ref={card}
-      id={id}
+      id={anchorOf(gateId)}
+      onKeyDown={onKeyDown}
       aria-label={label}
       tabIndex={-1}
       data-waiting
       className={cn(
-        "group/card relative scroll-my-6 rounded-2xl border bg-surface shadow-float outline-accent pointer-fine:focus:outline-2",
+        "group/card relative rounded-2xl border bg-surface shadow-float outline-accent pointer-fine:focus:outline-2",
         danger ? "border-danger/50" : "border-hold-line",
         pinTitle && "[--pinned-height:2.875rem]",
       )}

@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { useEffect, useEffectEvent, useState } from "react";
+import { announceReconnection } from "@/app/ui/use-reconnect";
 import { useTabPosition } from "./tab-position";
 
 export type Connection = "connected" | "reconnecting" | "gone";
@@ -69,6 +70,7 @@ export function useStream(reader: Reader & { pausesMs: PollPauses; retryOn?: unk
   const url = useEffectEvent(reader.url);
   const onFrame = useEffectEvent(reader.onFrame);
   const onOpen = useEffectEvent(() => {
+    if (connection === "reconnecting") announceReconnection();
     setConnection("connected");
     reader.onOpen?.();
   });

@@ -3,10 +3,10 @@
 import { Fragment, type ReactNode, useMemo } from "react";
 import { cn } from "./cn";
 import { CopyButton } from "./copy-button";
-import { type Piece, type Range, toPieces } from "./text-pieces";
+import { type Looks, type Piece, toPieces } from "./text-pieces";
 import { useColours } from "./use-colours";
 
-function renderPiece({ start, text, colour, marked, standIn }: Piece): ReactNode {
+function renderPiece({ start, text, colour, marked, dangerous, standIn }: Piece): ReactNode {
   if (standIn) {
     const lineBreak = text.startsWith("\n") && "\n";
     return (
@@ -19,12 +19,16 @@ function renderPiece({ start, text, colour, marked, standIn }: Piece): ReactNode
       </Fragment>
     );
   }
-  if (marked) {
+  if (marked || dangerous) {
     return (
       <mark
         key={start}
         style={{ color: colour }}
-        className="border-b-2 border-hold-line bg-hold-line/25 py-0.5 text-inherit"
+        data-at-issue={dangerous || undefined}
+        className={cn(
+          "border-b-2 py-0.5 text-inherit",
+          dangerous ? "border-danger bg-danger/15 font-semibold" : "border-hold-line bg-hold-line/25",
+        )}
       >
         {text}
       </mark>
@@ -39,20 +43,19 @@ function renderPiece({ start, text, colour, marked, standIn }: Piece): ReactNode
   );
 }
 
-interface CodeTextProps {
+interface CodeTextProps extends Omit<Looks, "colours"> {
   code: string;
   /** A language's name or a file extension. */
   language?: string;
-  /** Parts to highlight. */
-  marks?: Range[];
-  /** Names each character that would be invisible, or would reorder its neighbours. */
-  reveal?: boolean;
 }
 
 /** Bare text, to go inside an element of your own. */
-export function CodeText({ code, language, marks, reveal }: CodeTextProps): ReactNode {
+export function CodeText({ code, language, marks, dangers, reveal }: CodeTextProps): ReactNode {
   const colours = useColours(code, language);
-  return useMemo(() => toPieces(code, { colours, marks, reveal }).map(renderPiece), [code, colours, marks, reveal]);
+  return useMemo(
+    () => toPieces(code, { colours, marks, dangers, reveal }).map(renderPiece),
+    [code, colours, marks, dangers, reveal],
+  );
 }
 
 /** A command, path or pattern within a sentence or a cell. */

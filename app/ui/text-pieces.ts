@@ -10,6 +10,7 @@ export interface Piece {
   text: string;
   colour?: string;
   marked: boolean;
+  dangerous: boolean;
   /** Shown in place of `text`, which a reader could not otherwise see. */
   standIn?: string;
 }
@@ -38,17 +39,24 @@ function walker<R extends Range>(ranges: readonly R[]): (position: number) => R 
   };
 }
 
+export interface Looks {
+  colours?: ColouredRange[];
+  /** Parts to highlight. */
+  marks?: Range[];
+  /** Parts to highlight in red. */
+  dangers?: Range[];
+  /** Names each character that would be invisible, or would reorder its neighbours. */
+  reveal?: boolean;
+}
+
 /** Cuts text wherever its colour, its marking or its visibility changes. The pieces always join to the whole text. */
-export function toPieces(
-  text: string,
-  { colours = [], marks = [], reveal = false }: { colours?: ColouredRange[]; marks?: Range[]; reveal?: boolean },
-): Piece[] {
+export function toPieces(text: string, { colours = [], marks = [], dangers = [], reveal = false }: Looks): Piece[] {
   const hidden = reveal
     ? Array.from(text.matchAll(HIDDEN), (match) => ({ start: match.index, end: match.index + match[0].length }))
     : [];
-  const cuts = new Set([...colours, ...marks, ...hidden].flatMap(({ start, end }) => [start, end]));
+  const cuts = new Set([...colours, ...marks, ...dangers, ...hidden].flatMap(({ start, end }) => [start, end]));
   const ends = [...cuts].filter((cut) => cut > 0 && cut < text.length).sort((a, b) => a - b);
-  const [colourAt, markAt, hiddenAt] = [walker(colours), walker(marks), walker(hidden)];
+  const [colourAt, markAt, dangerAt, hiddenAt] = [walker(colours), walker(marks), walker(dangers), walker(hidden)];
 
   const pieces: Piece[] = [];
   let start = 0;
@@ -57,7 +65,14 @@ export function toPieces(
     if (unseen && end < unseen.end) continue;
     const part = text.slice(start, end);
     const standIn = unseen && standInFor(part);
-    pieces.push({ start, text: part, colour: colourAt(start)?.colour, marked: Boolean(markAt(start)), standIn });
+    pieces.push({
+      start,
+      text: part,
+      colour: colourAt(start)?.colour,
+      marked: Boolean(markAt(start)),
+      dangerous: Boolean(dangerAt(start)),
+      standIn,
+    });
     start = end;
   }
   return pieces;

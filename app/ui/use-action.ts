@@ -1,6 +1,7 @@
 import { useRouter } from "next/navigation";
 import { useCallback, useState, useTransition } from "react";
 import { messageOf } from "./api";
+import { useReconnect } from "./use-reconnect";
 
 export interface Action {
   /** Never rejects: resolves to whether the work succeeded. */
@@ -35,6 +36,7 @@ export function useAction({ refresh = true } = {}): Action {
     [refresh, router],
   );
   const clearError = useCallback(() => setError(null), []);
+  useReconnect(error, clearError);
 
   return { run, pending: working || refreshing, error, clearError };
 }

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef } from "react";
 import useSWR, { useSWRConfig } from "swr";
 import { type AnswerOf, api, type JsonSignature, messageOf, type RequestOf } from "./api";
+import { useReconnect } from "./use-reconnect";
 
 /** The routes that change nothing, and so are safe to call again. */
 type Read = (JsonSignature & `GET ${string}`) | "POST /v1/policy/check";
@@ -63,6 +64,8 @@ export function useLoaded<Data>(
     revalidateOnReconnect: false,
     keepPreviousData: keepPrevious,
   });
+
+  useReconnect(outcome?.error, () => void mutate());
 
   const last = useRef({ key, reloadOn });
   useEffect(() => {

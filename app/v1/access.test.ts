@@ -64,7 +64,7 @@ const TABLE = {
     GET /sessions/:id/transcript, GET /files/:id, GET /sessions/:id/artifacts, GET /sessions/:id/artifacts/zip,
     GET /sessions/:id/files, GET /sessions/:id/outputs/:output, GET /sessions/:id/changes,
     GET /sessions/:id/changes/:run, GET /sessions/:id/changes/:run/diff, GET /sessions/:id/patch,
-    GET /sessions/:id/patch/summary, POST /sessions/:id/fork,
+    GET /sessions/:id/patch/summary, POST /sessions/:id/fork, GET /approvals/:id,
     GET /runs/:id/approvals/:approval/files, GET /runs/:id/approvals/:approval/diff, GET /sessions/:id/jobs`,
   writer: `PATCH /sessions/:id, DELETE /sessions/:id, POST /sessions/:id/retry, POST /sessions/:id/undo,
     POST /sessions/:id/compact, POST /sessions/:id/runs, POST /runs/:id/input, POST /runs/:id/approvals/:approval,

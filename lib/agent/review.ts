@@ -7,6 +7,8 @@ import { applyVerdict } from "@/lib/gate/reconcile";
 import type { SessionContext } from "@/lib/gate/session-context";
 import type { Verdict } from "@/lib/policy/types";
 import { describeIssues } from "@/lib/protocol/errors";
+import type { CallDetails } from "@/lib/protocol/events";
+import { summaryOf } from "@/lib/protocol/rules";
 import { type CallResult, finishCall, type OpenCall } from "@/lib/runs/calls";
 import { INTERRUPTED_NOTE } from "@/lib/runs/requeue";
 import type { HeldRun } from "@/lib/runs/runs";
@@ -96,9 +98,13 @@ async function judgeCall(
   context: SessionContext,
   { call, gate }: OpenCall,
 ): Promise<ClearedCall | CallResult> {
-  const refuse = async (status: CallResult["status"], output: string): Promise<CallResult> => {
+  const refuse = async (
+    status: CallResult["status"],
+    output: string,
+    refusal?: CallDetails["refusal"],
+  ): Promise<CallResult> => {
     if (gate?.status === "open") await abandonGate(held, gate, "cancelled");
-    return { status, output };
+    return { status, output, details: refusal && { refusal } };
   };
   if (call.status === "running") return refuse("interrupted", INTERRUPTED_NOTE);
   const denial = gate && denialOf(gate);
@@ -113,12 +119,16 @@ async function judgeCall(
 
   const verdict = await judgeOpenCall(call, context);
   await applyVerdict(held, context.owner, { call, gate }, verdict);
-  if (verdict.verdict === "deny") return refuse("denied", policyDenial(verdict));
+  const rule = verdict.rule && summaryOf(verdict.rule);
+  const changes = (call.stage === "held" && verdict.description) || undefined;
+  if (verdict.verdict === "deny")
+    return refuse("denied", policyDenial(verdict), { reason: verdict.reason, rule, changes });
   const byApproval = verdict.verdict === "ask";
   if (byApproval && !held.run.interactive) {
     return refuse(
       "denied",
       `Denied: this call needs a person's approval, and this run has nobody to ask. ${NO_WORKAROUND}`,
+      { reason: `It needs approval, and this run has nobody to ask. ${verdict.reason}`, rule, changes },
     );
   }
   return { call, gate, tool, args: parsed.data, verdict, byApproval };

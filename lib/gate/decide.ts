@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { eq, inArray } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { onlyRow } from "@/db/client";
 import { notify } from "@/db/notifications";
-import { users } from "@/db/schema/accounts";
 import { calls, gates } from "@/db/schema/sessions";
 import { abridge } from "@/lib/base/abridge";
 import { SPLIT_IT } from "@/lib/policy/reasons";
@@ -16,8 +15,8 @@ import { type CallRow, type GateRow, updateCall } from "@/lib/runs/calls";
 import { emit, type HeldRun } from "@/lib/runs/runs";
 import { auditApproval, type Edit } from "./approval-log";
 import { type ApprovalGate, decideGate } from "./close";
-import { reviewersAmong } from "./open";
 import type { Reach } from "./reconcile";
+import { stillAgreed } from "./reviewers";
 import { judgeInWorkspace, sessionContextOf } from "./session-context";
 
 export const NO_WORKAROUND = "Do not try to get the same effect another way.";
@@ -81,15 +80,7 @@ function chosenDecision(actor: Actor, gate: ApprovalGate, body: DecisionBody): D
 /** Counts a reviewer once, and for as long as they are one. The last agreement is recorded by the decision itself. */
 async function agree(held: HeldRun, gate: ApprovalGate, actor: Actor, comment: string | null): Promise<void> {
   if (gate.agreed.some(({ id }) => id === actor.id)) return;
-  const stillReviewing = await reviewersAmong(
-    held.tx,
-    gate.adminReview,
-    inArray(
-      users.id,
-      gate.agreed.map(({ id }) => id),
-    ),
-  );
-  gate.agreed = [...stillReviewing, personOf(actor)];
+  gate.agreed = [...(await stillAgreed(held.tx, gate)), personOf(actor)];
   emit(held, "approval.agreed", { approval_id: gate.id, agreed: gate.agreed });
   if (gate.agreed.length >= gate.reviewers) return;
   const signed = comment && `${actor.name}: ${comment}`;

@@ -1,10 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { and, asc, eq, inArray, notInArray, type SQL } from "drizzle-orm";
-import type { Queryable } from "@/db/client";
+import { sql } from "drizzle-orm";
 import { notify } from "@/db/notifications";
-import { users } from "@/db/schema/accounts";
 import { gates } from "@/db/schema/sessions";
-import { BUILT_IN_ADMIN } from "@/lib/accounts/users";
 import { queueGateForDevices } from "@/lib/devices/events";
 import { withAbridgedArguments } from "@/lib/events/large-arguments";
 import { type ChangesVerdict, choicesForChanges } from "@/lib/policy/changes/judge-changes";
@@ -12,7 +9,6 @@ import { offeredChoices, solePrefix } from "@/lib/policy/choices";
 import { describeCall } from "@/lib/policy/describe";
 import type { Verdict } from "@/lib/policy/types";
 import type { ApprovalRequest, QuestionRequest } from "@/lib/protocol/approvals";
-import type { Person } from "@/lib/protocol/common";
 import { countFiles } from "@/lib/protocol/effects";
 import { summaryOf } from "@/lib/protocol/rules";
 import { factsOf } from "@/lib/protocol/tools";
@@ -21,9 +17,8 @@ import { withWhatStands } from "@/lib/runs/discarded";
 import { emit, type HeldRun, turnIdOf } from "@/lib/runs/runs";
 import { describeTask } from "@/lib/runs/tasks";
 import { queueWebhook } from "@/lib/webhooks/events";
+import { possibleReviewers } from "./reviewers";
 import type { SessionContext } from "./session-context";
-
-const REVIEWERS_NAMED = 20;
 
 /** What a card shows beyond the call and its verdict. */
 interface Shown extends Pick<ApprovalRequest, "diff" | "effects" | "scripts" | "uses"> {
@@ -48,6 +43,7 @@ export async function openApproval(
   const request: ApprovalRequest = {
     approval_id: randomUUID(),
     call_id: call.id,
+    reply_id: call.messageId ?? undefined,
     question: isHeld ? "Let these changes land?" : factsOf(call.name).question,
     ...judged,
     command: describeCall(judged),
@@ -72,10 +68,8 @@ export async function openApproval(
     rule: verdict.rule && summaryOf(verdict.rule),
     admin_review: adminReview,
     highlights: verdict.highlights,
-    waiting_for:
-      reviewers > 0
-        ? await reviewersAmong(held.tx, adminReview, notInArray(users.id, [call.userId, BUILT_IN_ADMIN.id]))
-        : [],
+    dangers: verdict.dangers,
+    waiting_for: reviewers > 0 ? await possibleReviewers(held.tx, { adminReview, userId: call.userId }) : [],
   };
   const id = request.approval_id;
   // Without a diff, the arguments are what the person must read.
@@ -123,19 +117,11 @@ type NewGate = { id: string } & Pick<
 async function insertGate(held: HeldRun, call: CallRow, gate: NewGate): Promise<void> {
   const { id: callId, sessionId, runId, userId } = call;
   const expiresAt = new Date(gate.request.expires_at);
+  // Gates that open in one transaction would share its time, and be listed in no order.
+  const createdAt = sql`greatest(now(), (select max(created_at) + '1 ms' from holdpoint.gates where run_id = ${runId}))`;
   await Promise.all([
-    held.tx.insert(gates).values({ ...gate, callId, sessionId, runId, userId, expiresAt }),
+    held.tx.insert(gates).values({ ...gate, callId, sessionId, runId, userId, expiresAt, createdAt }),
     updateCall(held, call, { gateId: gate.id }),
   ]);
   queueGateForDevices(held.tx, gate.id);
-}
-
-export function reviewersAmong(q: Queryable, adminReview: boolean, among: SQL): Promise<Person[]> {
-  const roles = adminReview ? (["admin"] as const) : (["approver", "admin"] as const);
-  return q
-    .select({ id: users.id, name: users.name })
-    .from(users)
-    .where(and(inArray(users.role, roles), eq(users.disabled, false), among))
-    .orderBy(asc(users.name))
-    .limit(REVIEWERS_NAMED);
 }

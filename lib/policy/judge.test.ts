@@ -216,3 +216,10 @@ describe("what a decision remembers", () => {
     expect(offerFor(shell("API_TOKEN=abc123 ./deploy")).choices).toEqual(["once", "deny"]);
   });
 });
+
+test("a verdict tells the dangerous part from the others that ask", () => {
+  expect(judgeLine("make && rm -rf out", [])).toMatchObject({
+    highlights: [{ start: 0 }, { start: 8 }],
+    dangers: [{ start: 8, end: 18 }],
+  });
+});

@@ -83,6 +83,7 @@ function verdictOn(call: PolicyCall, parts: Part[], context: PolicyContext): Ver
     readOnly,
     staged: !readOnly && modeFor(call, context) === "guarded" && factsOf(call.tool).changesFiles,
     highlights: highlightsOf(atIssue),
+    dangers: danger ? highlightsOf(parts.filter((one) => one.danger)) : undefined,
     ruleIds: rules.flatMap((rule) => rule.id ?? []),
   };
 }

@@ -46,7 +46,7 @@ export const reasons = {
   tooComplex: (rule: PolicyRule): string =>
     `The line is too complex to check against ${named(rule, `${rule.action} rule`)}. ${SPLIT_IT}`,
   allowed: (rule: PolicyRule): string => noted(`Allowed by ${named(rule)}.`, rule),
-  dangerous: ({ description }: Danger): string => `${description}, so only a rule that spells it out can allow it.`,
+  dangerous: ({ description }: Danger): string => `${description}, so it needs approval unless a rule spells it out.`,
   uncovered: (subject: string, others: number): string =>
     `No rule allows ${subject}${others > 0 ? ` or ${others} other ${others === 1 ? "part" : "parts"} of the line` : ""}.`,
   outside: ({ text, outside }: Part): string => {

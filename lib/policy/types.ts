@@ -85,6 +85,8 @@ export interface Verdict {
   staged: boolean;
   /** The stretches of a shell command that are at issue. */
   highlights: Span[];
+  /** The stretches that make it dangerous. */
+  dangers?: Span[];
   /** The stored rules that took part in the verdict. */
   ruleIds: string[];
 }

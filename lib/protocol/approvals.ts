@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { argumentsSchema, filledText, idSchema, personSchema, timeSchema } from "./common";
+import { argumentsSchema, callStatusSchema, filledText, idSchema, pageQuery, personSchema, timeSchema } from "./common";
 import { effectsSchema } from "./effects";
 import { sentBySchema } from "./outgoing";
 import { ruleSummarySchema } from "./rules";
@@ -34,9 +34,12 @@ const useSchema = z.object({
 });
 export type Use = z.infer<typeof useSchema>;
 
+const spansSchema = z.array(z.object({ start: z.number(), end: z.number() }));
+
 export const approvalRequestSchema = z.object({
   approval_id: idSchema,
   call_id: idSchema,
+  reply_id: idSchema.optional().describe("The model's reply that led to the call."),
   question: z.string(),
   tool: z.string(),
   command: z.string(),
@@ -65,8 +68,11 @@ export const approvalRequestSchema = z.object({
   asked_again: z.literal(true).optional().describe("What an earlier approval of this call showed no longer holds."),
   rule: ruleSummarySchema.nullable(),
   admin_review: z.boolean().describe("Only an admin may review, because commands run without a sandbox."),
-  highlights: z.array(z.object({ start: z.number(), end: z.number() })).describe("The parts of `command` at issue."),
-  waiting_for: z.array(personSchema).describe("Who could review when the approval was raised."),
+  highlights: spansSchema.describe("The parts of `command` at issue."),
+  dangers: spansSchema.optional().describe("The parts of `command` that make it dangerous."),
+  waiting_for: z
+    .array(personSchema)
+    .describe("Who could review when the approval was raised, or when a role last changed."),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequestSchema>;
 
@@ -79,6 +85,33 @@ export const openApprovalSchema = approvalRequestSchema.extend({
   created_at: timeSchema,
 });
 export type OpenApproval = z.infer<typeof openApprovalSchema>;
+
+export const approvalsQuery = pageQuery.extend({ order: z.enum(["newest", "oldest"]).default("newest") });
+export type ApprovalsQuery = z.infer<typeof approvalsQuery>;
+
+export const rulingSchema = z.object({
+  decision: decisionSchema,
+  decided_by: idSchema.nullable().describe("Null when a change of rules or mode settled it."),
+  decided_by_name: z.string().nullable(),
+  comment: z.string().nullable(),
+  arguments: argumentsSchema.optional().describe("Present when the person edited the call."),
+});
+
+const outcomeSchema = z.union([
+  rulingSchema.extend({ status: z.literal("decided") }),
+  z.object({ status: z.enum(["expired", "cancelled"]) }),
+]);
+export type ApprovalOutcome = z.infer<typeof outcomeSchema>;
+
+export const approvalSchema = openApprovalSchema.extend({
+  outcome: outcomeSchema.nullable().describe("Null while it waits."),
+  closed_at: timeSchema.nullable(),
+  call: z.object({
+    status: z.enum(["pending", "running", ...callStatusSchema.options]),
+    started: z.boolean(),
+  }),
+});
+export type Approval = z.infer<typeof approvalSchema>;
 
 export const decisionBody = z.object({
   decision: z.enum([...decisionSchema.options, "always"]),

@@ -57,6 +57,8 @@ export type PageQuery = z.infer<typeof pageQuery>;
 
 export const nextCursorSchema = z.string().nullable();
 
+export const callStatusSchema = z.enum(["ok", "error", "denied", "cancelled", "interrupted"]);
+
 export const argumentsSchema = z.record(z.string(), z.unknown());
 export type CallArguments = z.infer<typeof argumentsSchema>;
 

@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { approvalRequestSchema, decisionSchema, questionRequestSchema, responseSchema } from "./approvals";
-import { argumentsSchema, idSchema as id, modeSchema, personSchema, usageSchema } from "./common";
+import { approvalRequestSchema, questionRequestSchema, responseSchema, rulingSchema } from "./approvals";
+import { argumentsSchema, callStatusSchema, idSchema as id, modeSchema, personSchema, usageSchema } from "./common";
 import { spendingSchema } from "./cost";
 import { effectsSchema } from "./effects";
 import { ruleSummarySchema } from "./rules";
 
 const text = z.string();
 
-export const callStatusSchema = z.enum(["ok", "error", "denied", "cancelled", "interrupted"]);
 export type CallStatus = z.infer<typeof callStatusSchema>;
 
 export const todoSchema = z.object({
@@ -25,6 +24,15 @@ export const callDetailsSchema = z.object({
   outcome_unknown: z.boolean().optional().describe("A write left for a connection, and may have taken effect."),
   url: text.optional().describe("Of a pull request that was opened."),
   todos: z.array(todoSchema).optional(),
+  refusal: z
+    .object({
+      reason: text,
+      rule: ruleSummarySchema.nullable(),
+      changes: text.optional().describe("What a staged call would have changed."),
+    })
+    .optional()
+    .describe("Why a call was denied without asking anyone, in words for a person."),
+  printed: text.optional().describe("What a staged command printed, where its changes were discarded."),
 });
 export type CallDetails = z.infer<typeof callDetailsSchema>;
 
@@ -88,14 +96,12 @@ export const eventSchemas = {
   }),
   "approval.required": approvalRequestSchema,
   "approval.agreed": z.object({ approval_id: id, agreed: z.array(personSchema) }),
-  "approval.decided": z.object({
+  "approval.reviewers": z.object({
     approval_id: id,
-    decision: decisionSchema,
-    decided_by: id.nullable().describe("Null when a change of rules or mode settled it."),
-    decided_by_name: text.nullable(),
-    comment: text.nullable(),
-    arguments: argumentsSchema.optional().describe("Present when the person edited the call."),
+    agreed: z.array(personSchema),
+    waiting_for: z.array(personSchema),
   }),
+  "approval.decided": z.object({ approval_id: id, ...rulingSchema.shape }),
   "approval.expired": z.object({ approval_id: id }),
   "approval.cancelled": z.object({ approval_id: id }),
   "clarify.required": questionRequestSchema,

@@ -19,11 +19,11 @@ export function withWhatStands(call: Ran, text: string): string {
 export function withDiscardedChanges(
   call: Ran,
   ran: { output: string; details?: CallDetails },
-  why: { status: CallStatus; output: string },
+  why: { status: CallStatus; output: string; details?: CallDetails },
 ): { status: CallStatus; output: string; details?: CallDetails } {
-  if (factsOf(call.name).effect !== "runs_command")
-    return { status: why.status, output: `${why.output} Nothing was written.` };
+  if (factsOf(call.name).effect !== "runs_command") return { ...why, output: `${why.output} Nothing was written.` };
   const none = "The command ran, but NONE of its changes to the workspace landed, whatever its output says.";
   const discarded = `${withWhatStands(call, none)} Its output:`;
-  return { status: why.status, output: `${why.output}\n\n${discarded}\n${ran.output}`, details: ran.details };
+  const details = { ...ran.details, ...why.details, printed: ran.output };
+  return { status: why.status, output: `${why.output}\n\n${discarded}\n${ran.output}`, details };
 }

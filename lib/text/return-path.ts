@@ -12,3 +12,8 @@ export function loginPath(wanted: unknown): string {
   const next = returnPath(wanted);
   return next === "/" ? "/login" : `/login?${new URLSearchParams({ next })}`;
 }
+
+/** A browser carries a link's fragment along to the sign-in page, where it must be put back on the link. */
+export function withFragment(path: string, fragment: string): string {
+  return path.includes("#") ? path : path + fragment;
+}

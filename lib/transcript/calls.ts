@@ -70,6 +70,12 @@ export function changedCall(items: Map<string, Item>, event: SessionEvent): Call
       const call = callOfGate(items, event.data.approval_id);
       return call && withApproval(call, event.data.approval_id, { agreed: event.data.agreed });
     }
+    case "approval.reviewers": {
+      const { approval_id, agreed, waiting_for } = event.data;
+      const call = callOfGate(items, approval_id);
+      const request = call?.approvals.at(-1)?.request;
+      return request && withApproval(call, approval_id, { agreed, request: { ...request, waiting_for } });
+    }
     case "approval.decided": {
       const call = callOfGate(items, event.data.approval_id);
       const edited = call && { ...call, arguments: event.data.arguments ?? call.arguments };

@@ -1,4 +1,4 @@
-import type { ApprovalRequest, QuestionRequest, QuestionResponse } from "@/lib/protocol/approvals";
+import type { ApprovalOutcome, ApprovalRequest, QuestionRequest, QuestionResponse } from "@/lib/protocol/approvals";
 import type { CallArguments, Person } from "@/lib/protocol/common";
 import type { Artifact, Attachment, CallDetails, CallStatus, EventPayload } from "@/lib/protocol/events";
 
@@ -25,8 +25,6 @@ export interface AssistantItem extends Placed {
 }
 
 type Lapse = { status: "expired" | "cancelled" };
-
-export type ApprovalOutcome = Lapse | ({ status: "decided" } & Omit<EventPayload<"approval.decided">, "approval_id">);
 
 export interface ApprovalState {
   request: ApprovalRequest;
@@ -87,6 +85,10 @@ export type Item = UserItem | AssistantItem | CallItem | ArtifactItem | ChangesI
 
 export function waitsForPerson(item: Item): item is CallItem {
   return item.kind === "call" && [...item.approvals, item.question].some((gate) => gate && !gate.outcome);
+}
+
+export function openApprovalOf(item: Item): ApprovalRequest | undefined {
+  return item.kind === "call" ? item.approvals.find(({ outcome }) => !outcome)?.request : undefined;
 }
 
 export function openQuestion(items: Item[]): QuestionRequest | undefined {

@@ -1,9 +1,9 @@
-import { type Decision, isDenial } from "@/lib/protocol/approvals";
+import { type ApprovalOutcome, type Decision, isDenial } from "@/lib/protocol/approvals";
 import type { CallArguments } from "@/lib/protocol/common";
 import type { EventPayload, SessionEvent } from "@/lib/protocol/events";
 import { describeOutgoing } from "@/lib/protocol/outgoing";
 import { factsOf } from "@/lib/protocol/tools";
-import type { ApprovalOutcome, MarkerItem, QuestionState } from "./items";
+import type { CallItem, MarkerItem, QuestionState } from "./items";
 
 const REMEMBERED: Partial<Record<Decision, string>> = {
   session: " for this session",
@@ -21,6 +21,17 @@ export function describeOutcome(outcome: ApprovalOutcome, viewerId?: string): st
   if (!outcome.decided_by) return `${verb} by a change of rules or mode`;
   const who = outcome.decided_by === viewerId ? "you" : outcome.decided_by_name;
   return `${verb} by ${who}${REMEMBERED[outcome.decision] ?? ""}`;
+}
+
+/** A denied call's result instructs the model. It is left out where a refusal or a decision tells people why. */
+export function outputOf({ status, output, details, approvals }: CallItem): string {
+  const isExplained =
+    status === "denied" && (details.refusal || approvals.some(({ outcome }) => outcome && isRefused(outcome)));
+  return isExplained ? (details.printed ?? approvals.at(-1)?.request.output ?? "") : output;
+}
+
+function isRefused(outcome: ApprovalOutcome): boolean {
+  return outcome.status === "decided" ? isDenial(outcome.decision) : outcome.status === "expired";
 }
 
 export function describeAnswer({ outcome }: QuestionState): string {

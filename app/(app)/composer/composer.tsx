@@ -106,7 +106,7 @@ export function Composer(props: ComposerProps): ReactNode {
       <ErrorNotice error={error} />
       <div
         className={cn(
-          "relative rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent/60",
+          "relative rounded-2xl border border-line-strong bg-surface shadow-card has-[textarea:focus]:border-accent/60 short:flex short:flex-wrap short:items-end",
           dropping && "border-dashed border-accent bg-accent-soft",
         )}
       >
@@ -130,9 +130,9 @@ export function Composer(props: ComposerProps): ReactNode {
           onKeyDown={onKeyDown}
           onPaste={onPaste}
           {...skills.inputProps}
-          className="block field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-4 pt-3.5 pb-1.5 text-base outline-none placeholder:text-muted sm:text-[0.9375rem]"
+          className="block field-sizing-content max-h-[35dvh] min-h-12 w-full resize-none px-4 pt-3.5 pb-1.5 text-base outline-none placeholder:text-muted sm:text-[0.9375rem] short:w-1/2"
         />
-        <div className="@container flex items-center gap-0.5 p-2 pt-1">
+        <div className="@container flex items-center gap-0.5 p-2 pt-1 short:w-1/2 short:py-1">
           <input
             ref={picker}
             type="file"

@@ -13,7 +13,7 @@ function describe({ state, size }: PendingFile): string {
 export function FileChips({ uploads }: { uploads: Uploads }): ReactNode {
   if (uploads.files.length === 0) return null;
   return (
-    <ul aria-label="Files to send" className="flex max-h-36 flex-wrap gap-2 overflow-y-auto px-3 pt-3">
+    <ul aria-label="Files to send" className="w-full flex max-h-36 flex-wrap gap-2 overflow-y-auto px-3 pt-3">
       {uploads.files.map((file) => {
         const failed = "error" in file.state;
         const Icon = failed ? CircleAlert : Paperclip;

@@ -7,13 +7,13 @@ import { InboxList } from "./inbox-list";
 
 export const metadata: Metadata = { title: "Inbox" };
 
-const LIMIT = 50;
+const PAGE = 50;
 
 export default async function InboxPage(): Promise<ReactNode> {
-  const { approvals } = await listApprovals(await currentActor(), { limit: LIMIT });
+  const initial = await listApprovals(await currentActor(), { limit: PAGE, order: "oldest" });
   return (
     <Page narrow title="Inbox" description="Approvals that you can decide now. Each one holds up a run.">
-      <InboxList initial={approvals} limit={LIMIT} />
+      <InboxList initial={initial} pageSize={PAGE} />
     </Page>
   );
 }

@@ -2,7 +2,6 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { EntryForm } from "@/app/(entry)/entry-form";
-import { buttonClass } from "@/app/ui/button";
 import { Field, Input } from "@/app/ui/field";
 import { ErrorNotice } from "@/app/ui/notice";
 import { Standalone } from "@/app/ui/standalone";
@@ -11,6 +10,7 @@ import { signedInActor } from "@/lib/services/accounts/authenticate";
 import { needsSetup } from "@/lib/services/accounts/setup";
 import { signInOptions } from "@/lib/services/accounts/sign-in";
 import { returnPath } from "@/lib/text/return-path";
+import { SignOnLink } from "./sign-on-link";
 
 export const metadata = { title: "Sign in" };
 
@@ -27,11 +27,7 @@ export default async function LoginPage({
   return (
     <Standalone title="Sign in to Holdpoint">
       <ErrorNotice error={error ? describeSsoRefusal(String(error)) : null} />
-      {sso && (
-        <a href={sso.url} className={buttonClass({ variant: "primary" })}>
-          <span className="truncate">Continue with {sso.label}</span>
-        </a>
-      )}
+      {sso && <SignOnLink {...sso} />}
       {sso && password && (
         <p className="flex items-center gap-3 text-xs text-muted before:flex-1 before:border-t before:border-line after:flex-1 after:border-t after:border-line">
           or

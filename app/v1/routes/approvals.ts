@@ -3,26 +3,33 @@ import { route } from "@/app/v1/route-definition";
 import {
   answerBody,
   answerResultSchema,
+  approvalSchema,
+  approvalsQuery,
   decisionBody,
   decisionResultSchema,
   openApprovalSchema,
 } from "@/lib/protocol/approvals";
 import { diffQuery, fileDiffSchema } from "@/lib/protocol/changes";
-import { nextCursorSchema, pageQuery } from "@/lib/protocol/common";
+import { nextCursorSchema } from "@/lib/protocol/common";
 import { heldFilesQuery, heldFilesSchema } from "@/lib/protocol/effects";
 import { answerQuestion, decideApproval } from "@/lib/services/sessions/approvals";
 import { getHeldDiff, listHeldFiles } from "@/lib/services/sessions/held-files";
-import { listApprovals } from "@/lib/services/sessions/inbox";
+import { getApproval, listApprovals } from "@/lib/services/sessions/inbox";
 
 export const approvalRoutes = [
   route(
     "GET /v1/approvals",
     {
       summary: "The approvals that you can decide now",
-      query: pageQuery,
+      query: approvalsQuery,
       response: z.object({ approvals: z.array(openApprovalSchema), next_cursor: nextCursorSchema }),
     },
     ({ actor, query }) => listApprovals(actor, query),
+  ),
+  route(
+    "GET /v1/approvals/:id",
+    { summary: "One approval, and what became of it and its call", response: approvalSchema },
+    ({ actor, params }) => getApproval(actor, params.id),
   ),
   route(
     "POST /v1/runs/:id/approvals/:approval",

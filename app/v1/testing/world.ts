@@ -147,6 +147,7 @@ export async function makeWorld(app, { shared } = { shared: false }) {
     files: fullTurn,
     restores: restoredTurn,
     runs: waitingRun,
+    approvals: waitingRun,
   };
   const plain = (person, path) => {
     const kind = path.split("/").at(-1);

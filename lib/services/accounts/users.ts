@@ -21,6 +21,7 @@ import {
 import { audit, changesBetween } from "@/lib/audit/audit";
 import { endWorkInLostWorkspaces } from "@/lib/gate/lost-workspace";
 import { settleWaitingCalls } from "@/lib/gate/reconcile";
+import { recountReviewers } from "@/lib/gate/reviewers";
 import { stopRunsOfUser } from "@/lib/gate/stop";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
@@ -72,6 +73,7 @@ export async function updateUser(actor: Actor, id: string, { password, ...fields
   if (fields.disabled) await stopRunsOfUser(user.id, actor);
   else if (fields.role) await settleWaitingCalls({ userId: user.id });
   if (fields.role) await endWorkInLostWorkspaces(actor);
+  if (fields.role || fields.name || fields.disabled !== undefined) await recountReviewers();
   return toUser(user);
 }
 

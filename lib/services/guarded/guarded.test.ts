@@ -241,9 +241,15 @@ describe("rules", () => {
     await teamRule({ action: "deny", pattern: "*.key" });
     const session = await start();
     const before = session.tree();
-    const run = await session.turn(`touch fine; python3 -c "open('data/a' + '.key', 'w')"`);
+    const run = await session.turn(`touch fine; python3 -c "open('data/a' + '.key', 'w')"; echo made`);
     expect(run.card).toBeNull();
-    expect((await result(run)).status).toBe("denied");
+    expect(await result(run)).toMatchObject({
+      status: "denied",
+      details: {
+        refusal: { rule: { pattern: "*.key" }, changes: expect.stringContaining("a.key") },
+        printed: expect.stringMatching(/^made/),
+      },
+    });
     expect(session.tree()).toEqual(before);
   });
 

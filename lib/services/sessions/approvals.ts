@@ -8,11 +8,13 @@ import { applyDecision, requireOpen } from "@/lib/gate/decide";
 import { settleWaitingCalls } from "@/lib/gate/reconcile";
 import type { AnswerResult, DecisionBody, DecisionResult, QuestionResponse } from "@/lib/protocol/approvals";
 import { type Actor, idSchema, personOf } from "@/lib/protocol/common";
-import { AppError, notFound, parseInput } from "@/lib/protocol/errors";
+import { AppError, isAppError, notFound, parseInput } from "@/lib/protocol/errors";
 import type { GateRow } from "@/lib/runs/calls";
 import { type HeldRun, holdRun, turnIdOf } from "@/lib/runs/runs";
 import { toolFor } from "@/lib/tools/registry";
+import { type Receipt, receiptFor } from "@/lib/transcript/receipts";
 import { isAskedToReview, mayReview, requireOwner } from "./access";
+import { getApproval } from "./inbox";
 
 const readGate = prebuilt((q) =>
   q
@@ -59,6 +61,19 @@ export async function decideApproval(
   });
   if (reach) await settleWaitingCalls(reach);
   return { approval_id: id, ...result };
+}
+
+/** Gives each approval the same decision, one by one as if on its own card, and says what became of each. */
+export async function decideEach(actor: Actor, runId: string, ids: string[], body: DecisionBody): Promise<Receipt[]> {
+  const receipts: Receipt[] = [];
+  for (const id of new Set(ids)) {
+    await decideApproval(actor, runId, id, body).catch(async (error: unknown) => {
+      const hasLapsed = isAppError(error) && error.code === "conflict" && (await getApproval(actor, id)).outcome;
+      if (!hasLapsed) throw error;
+    });
+    receipts.push(receiptFor(await getApproval(actor, id), body, actor.id));
+  }
+  return receipts;
 }
 
 export function answerQuestion(

@@ -1,4 +1,5 @@
 import { createContext, use } from "react";
+import type { Receipt } from "@/lib/transcript/receipts";
 import type { PanelView } from "./panel/panel-view";
 
 export type TurnAction = "retry" | "edit" | "undo";
@@ -12,6 +13,7 @@ export interface ChatSetting {
   revision: string | number;
   openPanel(view: PanelView): void;
   changeLastTurn(action: TurnAction): void;
+  onDecided(receipts: Receipt[]): void;
 }
 
 export const ChatContext = createContext<ChatSetting | null>(null);

@@ -12,6 +12,7 @@ import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { ChatContext, type TurnAction } from "./chat-context";
 import { ChatHeader } from "./chat-header";
+import { DecisionNotices, useLateDecisions } from "./decision-notices";
 import { ForkButton } from "./fork-button";
 import { Attached } from "./linked-artifacts";
 import { SidePanel } from "./panel/side-panel";
@@ -36,6 +37,7 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
   const { session, transcript, connection, fetchEarlier } = useLiveSession(initialSession, initialTranscript);
   const [view, setView] = usePanelView();
   const [turnAction, setTurnAction] = useState<TurnAction | null>(null);
+  const { late, onDecided } = useLateDecisions();
   const isOwner = useViewer().id === session.owner.id;
   const artifacts = useMemo(() => transcript.artifacts.map(({ artifact }) => artifact), [transcript.artifacts]);
   const revision = transcript.run?.id ?? transcript.lastEventId;
@@ -47,8 +49,9 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
       revision,
       openPanel: setView,
       changeLastTurn: setTurnAction,
+      onDecided,
     }),
-    [session.id, session.reasoning, isOwner, revision, setView],
+    [session.id, session.reasoning, isOwner, revision, setView, onDecided],
   );
 
   const known = [...transcript.opening, ...transcript.items];
@@ -77,8 +80,9 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
               </div>
             ) : (
               <>
+                <DecisionNotices items={transcript.items} late={late} onDismiss={() => onDecided([])} />
                 <TranscriptView transcript={transcript} fetchEarlier={fetchEarlier} />
-                <div className="mx-auto flex w-full max-w-3xl flex-col gap-2 px-3 pb-3 sm:px-4 sm:pb-4">
+                <div className="mx-auto flex w-full max-w-3xl flex-col gap-2 px-3 pb-3 sm:px-4 sm:pb-4 short:gap-1 short:pb-1.5">
                   <StatusLine transcript={transcript} connection={connection} />
                   <RunningJobs items={known} />
                   <PinnedTodos items={known} />

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { Composer, focusComposer } from "@/app/(app)/composer/composer";
 import type { RefusedModes } from "@/app/(app)/composer/modes";
 import { ModelPicker, ModePicker } from "@/app/(app)/composer/pickers";
-import { focusWaitingCard } from "@/app/approval/waiting-card";
+import { openFirstCard } from "@/app/approval/card-view";
 import { api } from "@/app/ui/api";
 import { MenuChoices, MenuSeparator } from "@/app/ui/menu";
 import { ErrorNotice } from "@/app/ui/notice";
@@ -52,11 +52,11 @@ export function SessionComposer({ session, transcript, models, refusedModes }: S
     if (event.defaultPrevented || event.isComposing || event.repeat || !(event.target instanceof Element)) return;
     if (event.key === "ArrowUp" && event.altKey && transcript.items.some(waitsForPerson)) {
       event.preventDefault();
-      focusWaitingCard();
+      openFirstCard();
     }
     if (event.key !== "Escape") return;
     // Escape stops the run, except on a card, where it returns to the composer, and in a menu, dialog or panel.
-    if (event.target.closest("[data-waiting]")) focusComposer();
+    if (event.target.closest("[data-waiting], [data-deciding]")) focusComposer();
     else if (!event.target.closest("nav, aside, [role=dialog], [role=menu]")) stop?.();
   });
   useEffect(() => {

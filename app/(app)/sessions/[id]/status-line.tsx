@@ -1,6 +1,6 @@
 import { Hand, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { focusWaitingCard } from "@/app/approval/waiting-card";
+import { openFirstCard } from "@/app/approval/card-view";
 import type { Connection } from "@/app/live/use-stream";
 import { Spinner } from "@/app/ui/button";
 import { type CallItem, waitsForPerson } from "@/lib/transcript/items";
@@ -31,11 +31,7 @@ function Status({ transcript, connection }: { transcript: Transcript; connection
   const waiting = items.filter(waitsForPerson);
   if (waiting.length > 0) {
     return (
-      <button
-        type="button"
-        onClick={focusWaitingCard}
-        className="flex items-center gap-2 rounded font-medium text-hold"
-      >
+      <button type="button" onClick={openFirstCard} className="flex items-center gap-2 rounded font-medium text-hold">
         <Hand aria-hidden className="size-3.5" />
         {describeWait(waiting, isOwner)}
         {isOwner && (

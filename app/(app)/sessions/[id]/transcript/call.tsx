@@ -5,12 +5,13 @@ import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { useViewer } from "@/app/(app)/shell/shell";
 import { ApprovalCard } from "@/app/approval/approval-card";
 import { Summary } from "@/app/approval/headline";
+import { anchorOf } from "@/app/approval/link";
 import { QuestionCard } from "@/app/approval/question-card";
 import { cn } from "@/app/ui/cn";
-import { isDenial } from "@/lib/protocol/approvals";
+import { type ApprovalOutcome, isDenial } from "@/lib/protocol/approvals";
 import { describeSettled, settledChanges } from "@/lib/transcript/changes";
-import type { ApprovalOutcome, CallItem, QuestionState } from "@/lib/transcript/items";
-import { describeAnswer, describeOutcome } from "@/lib/transcript/words";
+import type { CallItem, QuestionState } from "@/lib/transcript/items";
+import { describeAnswer, describeOutcome, outputOf } from "@/lib/transcript/words";
 import { TaskRow } from "./task";
 import { ToolRow } from "./tool-row";
 
@@ -20,7 +21,7 @@ function Decided({ approvalId, outcome }: { approvalId: string; outcome: Approva
   const denied = decided && isDenial(decided.decision);
   const Icon = decided ? (denied ? X : Check) : Clock;
   return (
-    <p id={`approval-${approvalId}`} className="mb-1 flex gap-1.5 pl-6 text-xs text-muted">
+    <p id={anchorOf(approvalId)} className="mb-1 flex gap-1.5 pl-6 text-xs text-muted">
       <Icon aria-hidden className={cn("mt-px size-3.5 shrink-0", decided && (denied ? "text-danger" : "text-ok"))} />
       <span className="min-w-0 wrap-anywhere">
         {describeOutcome(outcome, viewer.id)}
@@ -57,19 +58,20 @@ function Answered({ question }: { question: QuestionState }): ReactNode {
 }
 
 /** When the button made the call, no model says how it went. */
-function Proposal({ call: { details, output } }: { call: CallItem }): ReactNode {
+function Proposal({ call }: { call: CallItem }): ReactNode {
+  const { details } = call;
   const link = details.url && (
     <a href={details.url} target="_blank" rel="noreferrer" className="font-medium text-accent underline">
       {details.url.replace(/^https?:\/\//, "")}
     </a>
   );
-  return <p className="mb-1 pl-6 wrap-anywhere empty:hidden">{link ? <>Opened {link}</> : output}</p>;
+  return <p className="mb-1 pl-6 wrap-anywhere empty:hidden">{link ? <>Opened {link}</> : outputOf(call)}</p>;
 }
 
 /** A card while it waits for a person; before and after that, one line. */
 export function Call({ call }: { call: CallItem }): ReactNode {
   const viewer = useViewer();
-  const { isOwner } = useChat();
+  const { isOwner, onDecided } = useChat();
   const { question, approvals, runId } = call;
   const open = approvals.find(({ outcome }) => !outcome);
 
@@ -82,7 +84,7 @@ export function Call({ call }: { call: CallItem }): ReactNode {
         agreed={open.agreed}
         viewer={viewer}
         viewerIs={isOwner ? "owner" : "onlooker"}
-        onDecided={focusComposer}
+        onDecided={onDecided}
       />
     );
   }

@@ -4,7 +4,7 @@ import { Markdown } from "@/app/ui/markdown";
 import { Output } from "@/app/ui/output";
 import { factsOf } from "@/lib/protocol/tools";
 import type { CallItem, Item } from "@/lib/transcript/items";
-import { subjectOf } from "@/lib/transcript/words";
+import { outputOf, subjectOf } from "@/lib/transcript/words";
 import { Marker } from "./markers";
 import { ToolRow } from "./tool-row";
 
@@ -33,7 +33,7 @@ export function TaskRow({ call }: { call: CallItem }): ReactNode {
           {call.steps.map((item) => (
             <Step key={item.key} item={item} />
           ))}
-          {call.status !== "ok" && call.output && <Output text={call.output} />}
+          {call.status !== "ok" && <Output text={outputOf(call)} />}
         </div>
       </ToolRow>
       {latest && (

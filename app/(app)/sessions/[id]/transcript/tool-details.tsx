@@ -8,7 +8,7 @@ import { DiffView } from "@/app/ui/diff-view";
 import { Output } from "@/app/ui/output";
 import { settledChanges } from "@/lib/transcript/changes";
 import type { CallItem } from "@/lib/transcript/items";
-import { subjectOf } from "@/lib/transcript/words";
+import { outputOf, subjectOf } from "@/lib/transcript/words";
 import { OutputLink } from "./output-link";
 
 function Request({ call }: { call: CallItem }): ReactNode {
@@ -30,7 +30,7 @@ export function ToolDetails({ call }: { call: CallItem }): ReactNode {
   return (
     <>
       {diff ? <DiffView diff={diff} path={subjectOf(call)} /> : <Request call={call} />}
-      {!(diff && status === "ok") && <Output text={call.output} />}
+      {!(diff && status === "ok") && <Output text={outputOf(call)} />}
       {changes?.landed === false && !diff && <p className="text-xs text-muted">These changes were discarded:</p>}
       {changes && !diff && <FileList effects={changes.effects} />}
       <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted empty:hidden">

@@ -1,4 +1,5 @@
 import {
+  Ban,
   BookOpen,
   Bot,
   Brain,
@@ -17,6 +18,7 @@ import {
   SquareTerminal,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { Summary } from "@/app/approval/headline";
 import { Badge } from "@/app/ui/badge";
 import { Spinner } from "@/app/ui/button";
 import { CodeText } from "@/app/ui/code";
@@ -78,6 +80,35 @@ function Outcome({ call: { status, details, durationMs } }: { call: CallItem }):
   }
 }
 
+/** The reason names the rule, and most reasons quote its note. */
+function Refusal({
+  call: {
+    details: { refusal },
+    approvals,
+  },
+}: {
+  call: CallItem;
+}): ReactNode {
+  const outcome = approvals.at(-1)?.outcome;
+  // A rule that settled a waiting card is named with that decision.
+  if (!refusal || (outcome?.status === "decided" && outcome.comment === refusal.reason)) return null;
+  const note = refusal.rule?.note;
+  return (
+    <p className="mb-1 flex gap-1.5 pl-6 text-xs text-muted">
+      <Ban aria-hidden className="mt-px size-3.5 shrink-0 text-danger" />
+      <span className="min-w-0 wrap-anywhere">
+        {refusal.changes && (
+          <span className="block">
+            <Summary text={refusal.changes} />
+          </span>
+        )}
+        {refusal.reason}
+        {note && !refusal.reason.includes(note) && ` Note: ${note}`}
+      </span>
+    </p>
+  );
+}
+
 /** It opens to `children`, or else to the call's details. */
 export function ToolRow({ call, children }: { call: CallItem; children?: ReactNode }): ReactNode {
   const { icon, label } = factsOf(call.name);
@@ -97,5 +128,10 @@ export function ToolRow({ call, children }: { call: CallItem; children?: ReactNo
       <Outcome call={call} />
     </>
   );
-  return <Fold line={line}>{children ?? <ToolDetails call={call} />}</Fold>;
+  return (
+    <>
+      <Fold line={line}>{children ?? <ToolDetails call={call} />}</Fold>
+      <Refusal call={call} />
+    </>
+  );
 }

@@ -1,12 +1,14 @@
 import { ArrowDown } from "lucide-react";
 import { Fragment, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
+import { DecideAll } from "@/app/approval/decide-all";
+import { likeCalls } from "@/app/approval/like-calls";
 import { Button, IconButton } from "@/app/ui/button";
 import { cn } from "@/app/ui/cn";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { useHydrated } from "@/app/ui/use-hydrated";
-import { endsOfTurns, lastTurn, waitsForPerson } from "@/lib/transcript/items";
+import { endsOfTurns, type Item, lastTurn, openApprovalOf, waitsForPerson } from "@/lib/transcript/items";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { UserMessage } from "./messages";
 import { Row } from "./row";
@@ -48,9 +50,9 @@ interface TranscriptViewProps {
 
 export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps): ReactNode {
   const { items, unread, run, hasEarlier } = transcript;
-  const { isOwner } = useChat();
+  const { isOwner, onDecided } = useChat();
   const hydrated = useHydrated();
-  const { scroller, away, toEnd, keepingPlace } = useFollow(hydrated);
+  const { scroller, away, follow, toEnd, keepingPlace } = useFollow(hydrated);
   const turn = lastTurn([...transcript.opening, ...items]);
   const withoutFork = run?.id ?? (isOwner && turn[0]?.runId);
   const forkable = new Set(endsOfTurns(items).flatMap(({ runId, key }) => (runId === withoutFork ? [] : key)));
@@ -59,16 +61,26 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
     : "The agent reads this at its next step";
 
   const lastSent = unread.at(-1)?.key ?? items.findLast(({ kind }) => kind === "user")?.key;
+  // Steering is shown below any card that waits, while a new turn may bring a card that must open at its start.
+  const onSent = useEffectEvent(() => (unread.length > 0 ? toEnd() : follow()));
   const sentBeforeOpening = useRef(lastSent);
   useEffect(() => {
-    if (isOwner && lastSent !== sentBeforeOpening.current) toEnd();
-  }, [isOwner, lastSent, toEnd]);
+    if (isOwner && lastSent !== sentBeforeOpening.current) onSent();
+  }, [isOwner, lastSent]);
+
+  const together = likeCalls(items.flatMap((item) => openApprovalOf(item) ?? []));
+  function decideAllAfter(item: Item): ReactNode {
+    const requests = together.get(openApprovalOf(item)?.approval_id ?? "");
+    if (!requests || !item.runId || !isOwner) return null;
+    return <DecideAll runId={item.runId} requests={requests} viewerIs="owner" onDecided={onDecided} />;
+  }
 
   return (
     <div className="relative min-h-0 flex-1">
       {/* A reversed column starts at its end, which shows the right part of the page before any script has run. */}
       <div
         ref={scroller}
+        data-scroller
         className={cn("relative flex h-full overflow-y-auto", hydrated ? "flex-col" : "flex-col-reverse")}
       >
         <div
@@ -82,6 +94,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           {items.map((item) => (
             <Fragment key={item.key}>
               <Row item={item} />
+              {decideAllAfter(item)}
               {item.runId && forkable.has(item.key) && <ForkFromHere runId={item.runId} />}
             </Fragment>
           ))}
@@ -98,7 +111,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           label="Go to the end"
           variant="secondary"
           onClick={toEnd}
-          className="absolute bottom-2 left-1/2 -translate-x-1/2 rounded-full shadow-float"
+          className="absolute bottom-2 left-1/2 -translate-x-1/2 rounded-full shadow-float short:right-0 short:left-auto"
         />
       )}
     </div>

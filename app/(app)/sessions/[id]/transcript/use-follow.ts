@@ -1,21 +1,22 @@
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-
-const NEAR_END_PX = 48;
+import { Follower } from "./follower";
 
 interface Follow {
   scroller: RefObject<HTMLDivElement | null>;
   /** Whether the end is out of view. */
   away: boolean;
+  /** Goes to the end, or to a card that waits before it. */
+  follow(): void;
   toEnd(): void;
   /** Keeps the scroll position while content is added above it. */
   keepingPlace(change: () => void): void;
 }
 
-/** Keeps the end of a growing conversation in view, until the reader scrolls up or opens something to read. */
+/** Keeps what is new in a conversation in view, until the reader scrolls or opens something to read. */
 export function useFollow(ready: boolean): Follow {
   const scroller = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
+  const follower = useRef<Follower>(null);
   const scrolledEarly = useRef(0);
   const [away, setAway] = useState(false);
 
@@ -27,48 +28,40 @@ export function useFollow(ready: boolean): Follow {
       scrolledEarly.current = -view.scrollTop;
       return;
     }
-    const gap = (): number => view.scrollHeight - view.clientHeight - view.scrollTop;
-    if (scrolledEarly.current > 0) {
-      view.scrollTop = view.scrollHeight - view.clientHeight - scrolledEarly.current;
-      following.current = false;
-    }
-    let lastTop = 0;
+    const moving = new Follower(view);
+    follower.current = moving;
+    if (scrolledEarly.current > 0) moving.leaveAt(view.scrollHeight - view.clientHeight - scrolledEarly.current);
 
-    const settle = (): void => {
-      // Content that shrinks moves the view up too, but leaves it at the very end.
-      if (view.scrollTop < lastTop) following.current = gap() < 2;
-      else if (view.scrollTop > lastTop && gap() < NEAR_END_PX) following.current = true;
-      if (following.current) view.scrollTop = view.scrollHeight;
-      lastTop = view.scrollTop;
-      setAway(gap() > NEAR_END_PX);
+    const onScroll = (): void => {
+      moving.settle();
+      setAway(moving.isAway);
     };
-    const onClick = ({ target }: Event): void => {
-      const opening = target instanceof Element && target.closest("details:not([open]) > summary");
-      // A running call is opened to watch its output, which grows at the end.
-      if (opening && !opening.querySelector("[data-running]")) following.current = false;
+    const onUse = ({ target, type }: Event): void => {
+      if (target instanceof Element) moving.used(target, type === "click");
     };
-    const onResize = (): void => {
-      settle();
-      if (gap() < 2) following.current = true;
-    };
-
     const stop = new AbortController();
-    view.addEventListener("scroll", settle, stop);
-    view.addEventListener("click", onClick, stop);
-    const resized = new ResizeObserver(onResize);
+    view.addEventListener("scroll", onScroll, stop);
+    view.addEventListener("click", onUse, stop);
+    view.addEventListener("focusin", onUse, stop);
+    const resized = new ResizeObserver(() => {
+      moving.resized();
+      setAway(moving.isAway);
+    });
     resized.observe(view);
     resized.observe(view.firstElementChild);
-    settle();
+    // A card can give way to another of the same height.
+    const changed = new MutationObserver(onScroll);
+    changed.observe(view.firstElementChild, { childList: true });
+    onScroll();
     return () => {
       stop.abort();
       resized.disconnect();
+      changed.disconnect();
     };
   }, [ready]);
 
-  const toEnd = useCallback(() => {
-    following.current = true;
-    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, []);
+  const follow = useCallback(() => follower.current?.follow(), []);
+  const toEnd = useCallback(() => follower.current?.leaveAt(scroller.current?.scrollHeight ?? 0), []);
 
   const keepingPlace = useCallback((change: () => void) => {
     const view = scroller.current;
@@ -78,5 +71,5 @@ export function useFollow(ready: boolean): Follow {
     view.scrollTop = view.scrollHeight - fromEnd;
   }, []);
 
-  return { scroller, away, toEnd, keepingPlace };
+  return { scroller, away, follow, toEnd, keepingPlace };
 }
