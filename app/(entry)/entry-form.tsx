@@ -34,7 +34,7 @@ export function EntryForm({
       onSubmit={async (event) => {
         event.preventDefault();
         const fields = Object.fromEntries(new FormData(event.currentTarget));
-        if (!(await run(() => fetchJson("POST", endpoint, { body: fields })))) return;
+        if (!(await run(() => fetchJson("POST", endpoint, { body: fields }), event.currentTarget))) return;
         setLeaving(true);
         // A whole page load, so that nothing rendered for an earlier login survives.
         location.replace(withFragment(destination, location.hash));

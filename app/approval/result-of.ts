@@ -7,6 +7,6 @@ export async function resultOf<T>(action: Promise<Reply<T>>): Promise<T> {
   const reply = await action.catch(() => {
     throw unreachable();
   });
-  if ("error" in reply) throw new AppError(reply.error.code, reply.error.message);
+  if ("error" in reply) throw new AppError(reply.error.code, reply.error.message, reply.error.details);
   return reply.result;
 }

@@ -1,5 +1,5 @@
 import type { RouteTypes } from "@/app/v1/route-table";
-import { AppError, errorSchema, isAppError } from "@/lib/protocol/errors";
+import { AppError, errorSchema, isAppError, type Problem, problemsOf } from "@/lib/protocol/errors";
 
 type Signature = keyof RouteTypes;
 
@@ -101,6 +101,22 @@ export async function fetchJson(
   });
 }
 
+/** `within` is the rest of a path that goes on inside the field, to an entry of a list or a named value. */
+export function describeProblem(label: string, within: string[], message: string): string {
+  const name = [label, ...within.map((part) => (/^\d+$/.test(part) ? `entry ${Number(part) + 1}` : part))].join(", ");
+  const text = name ? `${name}: ${message}` : message;
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+}
+
+/** Away from its field a problem has no label, so its key is put in words. */
+export function describeProblems(problems: Problem[]): string {
+  const sentences = problems.slice(0, 5).map(({ path, message }) => {
+    const [key = "", ...within] = path.split(".");
+    return describeProblem(key.replace(/_id$/, "").replaceAll("_", " "), within, message);
+  });
+  return sentences.join(" ");
+}
+
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : "Something went wrong.";
+  return describeProblems(problemsOf(error)) || (error instanceof Error ? error.message : "Something went wrong.");
 }

@@ -68,7 +68,7 @@ interface FormDialogProps extends Omit<DialogProps, "children"> {
   children?: ReactNode;
 }
 
-/** Closes once `onSubmit` succeeds; a failure is shown above the buttons, and what was typed stays. */
+/** Closes once `onSubmit` succeeds; a failure is shown at its field or above the buttons, and what was typed stays. */
 export function FormDialog({
   submitLabel,
   danger,
@@ -91,7 +91,7 @@ export function FormDialog({
           // React bubbles events through portals, to any form that opened this dialog.
           event.stopPropagation();
           const form = new FormData(event.currentTarget);
-          if (await run(() => onSubmit(form, opened.current ?? form))) dialog.onClose();
+          if (await run(() => onSubmit(form, opened.current ?? form), event.currentTarget)) dialog.onClose();
         }}
       >
         {children}

@@ -17,7 +17,7 @@ export function fieldPairs(form: FormData, name: string): Record<string, string>
   const pairs = fieldLines(form, name).map((line, index) => {
     const [, key, value] = /^([\w-]+) *[=:] *(.*)$/.exec(line) ?? [];
     if (key !== undefined && value !== undefined) return [key, value];
-    throw new AppError("validation", `Line ${index + 1} of the ${name} needs the form NAME=value or Name: value.`);
+    throw new AppError("validation", `${name}: line ${index + 1} needs the form NAME=value or Name: value`);
   });
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }

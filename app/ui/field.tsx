@@ -3,9 +3,10 @@
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
 import { cn } from "./cn";
+import { useFieldProblem } from "./field-problems";
 
 const CONTROL =
-  "w-full min-w-0 rounded-lg border border-line-strong bg-surface px-3 text-base text-ink placeholder:text-muted focus-visible:border-accent focus-visible:outline-1 focus-visible:outline-offset-0 disabled:opacity-60 aria-invalid:border-danger sm:text-sm";
+  "w-full min-w-0 rounded-lg border border-line-strong bg-surface px-3 text-base text-ink placeholder:text-muted focus-visible:border-accent focus-visible:outline-1 focus-visible:outline-offset-0 disabled:opacity-60 aria-invalid:border-danger aria-invalid:outline-danger sm:text-sm";
 
 /** For a control whose text is a name, an address or a secret, and not prose. */
 export const LITERAL = { className: "font-mono", spellCheck: false, autoCapitalize: "none", autoComplete: "off" };
@@ -15,29 +16,55 @@ const Labelling = createContext<{ id?: string; "aria-describedby"?: string; "ari
 interface FieldProps {
   label: ReactNode;
   hint?: ReactNode;
-  error?: string | null;
+  /** The parts of the request that it fills, with spaces between, where its control's name does not say. */
+  path?: string;
+  /** Stays in line with the control, whatever is written below it. */
+  beside?: ReactNode;
   className?: string;
   children: ReactNode;
 }
 
 /** Labels and describes the one Input, Textarea or Select inside it. */
-export function Field({ label, hint, error, className, children }: FieldProps): ReactNode {
+export function Field({ label, hint, path, beside, className, children }: FieldProps): ReactNode {
   const id = useId();
-  const note = error || hint;
+  const [problem, box] = useFieldProblem(path);
+  const note = problem || hint;
+  const control = (
+    <Labelling value={{ id, "aria-describedby": note ? `${id}-note` : undefined, "aria-invalid": Boolean(problem) }}>
+      {children}
+    </Labelling>
+  );
   return (
-    <div className={cn("flex min-w-0 flex-col gap-1.5", className)}>
+    <div {...box} className={cn("flex min-w-0 flex-col gap-1.5", className)}>
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <Labelling value={{ id, "aria-describedby": note ? `${id}-note` : undefined, "aria-invalid": Boolean(error) }}>
-        {children}
-      </Labelling>
-      {note && (
-        <p id={`${id}-note`} className={cn("text-[0.8125rem]", error ? "text-danger" : "text-muted")}>
-          {note}
-        </p>
+      {beside ? (
+        <div className="flex gap-2">
+          {control}
+          {beside}
+        </div>
+      ) : (
+        control
       )}
+      <Note id={`${id}-note`} problem={problem} hint={hint} />
     </div>
+  );
+}
+
+function Note(props: { id: string; problem: string | null; hint: ReactNode; className?: string }): ReactNode {
+  const { id, problem, hint, className } = props;
+  if (!problem && !hint) return null;
+  return (
+    <p
+      // A screen reader announces an alert that is added, but not always a paragraph that becomes one.
+      key={problem}
+      id={id}
+      role={problem ? "alert" : undefined}
+      className={cn("text-[0.8125rem]", problem ? "text-danger wrap-anywhere" : "text-muted", className)}
+    >
+      {problem || hint}
+    </p>
   );
 }
 
@@ -62,26 +89,24 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
   );
 }
 
-type ToggleProps = Omit<ComponentProps<"input">, "type"> & { label: ReactNode; hint?: ReactNode };
+type ToggleProps = Omit<ComponentProps<"input">, "type"> & Pick<FieldProps, "label" | "hint" | "path">;
 
-function Toggle({ label, hint, className, look, ...rest }: ToggleProps & { look: string }): ReactNode {
+function Toggle({ label, hint, path, className, look, ...rest }: ToggleProps & { look: string }): ReactNode {
   const id = useId();
+  const [problem, box] = useFieldProblem(path);
   return (
-    <div className={cn("flex items-start gap-2.5", className)}>
+    <div {...box} className={cn("flex items-start gap-2.5", className)}>
       <input
         id={id}
         type="checkbox"
-        aria-describedby={hint ? `${id}-hint` : undefined}
+        aria-describedby={problem || hint ? `${id}-note` : undefined}
+        aria-invalid={problem ? true : undefined}
         {...rest}
         className={cn("shrink-0 cursor-pointer disabled:cursor-default disabled:opacity-50", look)}
       />
       <div className="min-w-0">
         <label htmlFor={id}>{label}</label>
-        {hint && (
-          <p id={`${id}-hint`} className="mt-0.5 text-[0.8125rem] text-muted">
-            {hint}
-          </p>
-        )}
+        <Note id={`${id}-note`} problem={problem} hint={hint} className="mt-0.5" />
       </div>
     </div>
   );

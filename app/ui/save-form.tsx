@@ -28,7 +28,7 @@ export function SaveForm({ submitLabel, savedText = "Saved", actions, onSubmit, 
       onSubmit={async (event) => {
         event.preventDefault();
         const form = event.currentTarget;
-        setSaved(await run(() => onSubmit(new FormData(form), form)));
+        setSaved(await run(() => onSubmit(new FormData(form), form), form));
       }}
     >
       {children}

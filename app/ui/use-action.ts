@@ -1,11 +1,12 @@
 import { useRouter } from "next/navigation";
 import { useCallback, useState, useTransition } from "react";
 import { messageOf } from "./api";
+import { clearProblems, showProblems } from "./field-problems";
 import { useReconnect } from "./use-reconnect";
 
 export interface Action {
-  /** Never rejects: resolves to whether the work succeeded. */
-  run(work: () => Promise<unknown>): Promise<boolean>;
+  /** Never rejects: resolves to whether the work succeeded. Given a form, its fields show their own problems. */
+  run(work: () => Promise<unknown>, form?: HTMLFormElement | null): Promise<boolean>;
   pending: boolean;
   error: string | null;
   clearError(): void;
@@ -19,15 +20,16 @@ export function useAction({ refresh = true } = {}): Action {
   const [error, setError] = useState<string | null>(null);
 
   const run = useCallback(
-    async (work: () => Promise<unknown>) => {
+    async (work: () => Promise<unknown>, form?: HTMLFormElement | null) => {
       setWorking(true);
       setError(null);
+      if (form) clearProblems(form);
       try {
         await work();
         if (refresh) startRefresh(() => router.refresh());
         return true;
       } catch (failure) {
-        setError(messageOf(failure));
+        setError(form ? showProblems(form, failure) : messageOf(failure));
         return false;
       } finally {
         setWorking(false);

@@ -9,6 +9,7 @@ import { makeWorld } from "./testing/world";
 
 const app = useApp();
 const SAMPLES = 30;
+const VALIDATORS_WORDS = /Too (big|small)|Invalid [a-z]|Unrecognized key|written in another form/;
 
 // None of these is an address or a program, so no generated request makes Holdpoint contact or start anything.
 const oddText = fc.oneof(
@@ -62,7 +63,7 @@ function badRequests(route, { path, body }) {
   return fc.sample(fc.oneof(...kinds), { seed: 1, numRuns: kinds.length > 1 ? SAMPLES : 1 });
 }
 
-test("no generated bad request gets a 500, and every refusal has the one shape", async () => {
+test("no generated bad request gets a 500, and every refusal has the one shape and plain words", async () => {
   const { exampleOf } = await makeWorld(app);
   const faults = [];
   for (const route of ROUTES.filter(({ method }) => method !== "DELETE")) {
@@ -70,6 +71,7 @@ test("no generated bad request gets a 500, and every refusal has the one shape",
     for (const { path, body } of badRequests(route, await exampleOf(route))) {
       const response = await caller.raw(route.method, path, body);
       const error = response.ok ? await response.body?.cancel() : errorSchema.parse((await response.json()).error);
+      if (VALIDATORS_WORDS.test(error?.message)) faults.push(`${route.method} ${route.path} ${error.message}`);
       if (error && (response.status === 500 || STATUS_OF_CODE[error.code] !== response.status)) {
         faults.push(`${route.method} ${path.slice(0, 200)} ${JSON.stringify(body)?.slice(0, 200)}`);
       }

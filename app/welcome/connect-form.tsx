@@ -18,7 +18,7 @@ export function ConnectForm(): ReactNode {
       className="flex flex-col gap-4"
       onSubmit={(event) => {
         event.preventDefault();
-        void run(() => saveDraft(draft));
+        void run(() => saveDraft(draft), event.currentTarget);
       }}
     >
       <ProviderFields draft={draft} onChange={setDraft} />

@@ -95,7 +95,7 @@ function examplesProblem(draft: RuleDraft): string | null {
   const missed = draft.examples.match.find((example) => !matches(example));
   if (missed) return `examples: the rule does not match ${quoted(missed)}`;
   const caught = draft.examples.not_match.find(matches);
-  return caught ? `examples: the rule matches ${quoted(caught)}, which it should not` : null;
+  return caught ? `examples.not_match: the rule matches ${quoted(caught)}, which it should not` : null;
 }
 
 /** An example is a command, a path, a host or address, or for other rules a tool's name. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { plainWords } from "./plain-words";
 
 export const STATUS_OF_CODE = {
   unauthorized: 401,
@@ -51,9 +52,22 @@ export function describeIssues(error: z.ZodError): string {
     .join("; ");
 }
 
+export function problemsIn(error: z.ZodError): Problem[] {
+  return error.issues.slice(0, 20).map(({ path, message }) => ({ path: path.join("."), message }));
+}
+
 export function parseInput<S extends z.ZodType>(schema: S, input: unknown): z.output<S> {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { error: plainWords });
   if (parsed.success) return parsed.data;
-  const details = parsed.error.issues.slice(0, 20).map(({ path, message }) => ({ path: path.join("."), message }));
-  throw new AppError("validation", describeIssues(parsed.error), details);
+  throw new AppError("validation", describeIssues(parsed.error), problemsIn(parsed.error));
+}
+
+const problemsSchema = z.array(z.object({ path: z.string(), message: z.string() })).min(1);
+export type Problem = z.infer<typeof problemsSchema>[number];
+
+/** The fields that a refusal blames: those in its details, or the one that its message starts with, as in "url: …". */
+export function problemsOf(error: unknown): Problem[] {
+  if (!isAppError(error) || error.code !== "validation") return [];
+  const [, path, message] = /^([a-z][\w.]*): (.+)$/s.exec(error.message) ?? [];
+  return problemsSchema.safeParse(error.details).data ?? (path && message ? [{ path, message }] : []);
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { dollars, modeSchema } from "./common";
 
 export const settingsSchema = z.object({
-  approval_timeout_seconds: z.number().int().min(1).max(31_536_000),
+  approval_timeout_seconds: z.number().int().min(1).max(31_536_000, { error: "must be at most 365 days" }),
   request_hold_seconds: z.number().int().min(0).max(3600),
   output_compression: z.boolean(),
   allow_yolo: z.boolean(),

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { describeIssues } from "@/lib/protocol/errors";
 import { formatBytes } from "@/lib/protocol/files";
+import { plainWords } from "@/lib/protocol/plain-words";
 import {
   SKILL_FILE,
   SKILL_LIMITS,
@@ -50,7 +51,7 @@ export function parseSkillFile(source: string): SkillFile {
   const { header, body } = split(source);
   // Only these two are resolved, so no other field's aliases can be expanded without end.
   const given = isMap(header.contents) ? { name: header.get("name"), description: header.get("description") } : {};
-  const parsed = headerSchema.safeParse(given);
+  const parsed = headerSchema.safeParse(given, { error: plainWords });
   if (!parsed.success) throw new PlainError(`In ${SKILL_FILE}, ${describeIssues(parsed.error)}.`);
   return { ...parsed.data, instructions: body, source };
 }

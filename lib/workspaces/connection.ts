@@ -22,7 +22,7 @@ export async function checkConnection(q: Queryable, id: string | null | undefine
   if (leadsTo(connection, source)) return;
   throw new AppError(
     "validation",
-    `connection_id: it must be an http connection, and git_url must lie at or below its address, ${connection.url}`,
+    `connection_id: it must be an http connection, and the repository must lie at or below its address, ${connection.url}`,
   );
 }
 

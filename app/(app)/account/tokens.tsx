@@ -94,7 +94,7 @@ export function Tokens({ ownerId, tokens, description }: TokensProps): ReactNode
           <Field label="Name" hint="Say where it will be used, so that you know what revoking it would break.">
             <Input name="name" required maxLength={200} autoComplete="off" />
           </Field>
-          <Field label="Expires">
+          <Field label="Expires" path="expires_at">
             <Select name="days" defaultValue={90}>
               {LIFETIMES.map((days) => (
                 <option key={days} value={days}>

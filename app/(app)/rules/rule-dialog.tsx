@@ -51,7 +51,7 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
       onClose={onClose}
     >
       <div className="flex flex-wrap gap-3 *:grow *:basis-36">
-        <Field label="Action">
+        <Field label="Action" path="action">
           <Select value={form.action} onChange={(event) => set({ action: ruleActionSchema.parse(event.target.value) })}>
             <option value="deny">Deny</option>
             <option value="ask">Ask</option>
@@ -62,7 +62,7 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
           <SubjectSelect value={form.subject} onChange={(subject) => set({ subject })} />
         </Field>
         {form.action === "ask" && scope === "team" && (
-          <Field label="Who decides">
+          <Field label="Who decides" path="reviewers">
             <Select
               value={form.reviewers}
               onChange={(event) => set({ reviewers: reviewersSchema.parse(Number(event.target.value)) })}
@@ -75,16 +75,20 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
         )}
       </div>
       {isNamed && (
-        <Field label="Tool" hint={hint}>
+        <Field label="Tool" path="tool" hint={hint}>
           <Input required placeholder={pattern} {...CODE} {...bound("toolName")} />
         </Field>
       )}
       {(!isNamed || form.exact) && (
-        <Field label="Pattern" hint={form.exact ? "The call's own text, character for character." : hint}>
+        <Field
+          label="Pattern"
+          path="pattern"
+          hint={form.exact ? "The call's own text, character for character." : hint}
+        >
           <Pattern required placeholder={isNamed ? undefined : pattern} {...CODE} {...bound("pattern")} />
         </Field>
       )}
-      <Field label="Note" hint="Shown to the person and to the model when the rule applies.">
+      <Field label="Note" path="note" hint="Shown to the person and to the model when the rule applies.">
         <Input maxLength={1000} {...bound("note")} />
       </Field>
       <details open={Boolean(rule?.exact || rule?.expires_at || rule?.examples)}>
@@ -92,13 +96,17 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
           Expiry, examples and exact matching
         </summary>
         <div className="mt-3 grid gap-4 sm:grid-cols-2">
-          <Field label="Should match" hint="One example a line. The rule is saved only if all hold.">
+          <Field
+            label="Should match"
+            path="examples examples.match"
+            hint="One example a line. The rule is saved only if all hold."
+          >
             <Textarea rows={2} {...CODE} {...bound("match")} />
           </Field>
-          <Field label="Should not match">
+          <Field label="Should not match" path="examples.not_match">
             <Textarea rows={2} {...CODE} {...bound("notMatch")} />
           </Field>
-          <Field label="Expires">
+          <Field label="Expires" path="expires_at">
             <Input type="datetime-local" max="9999-12-30T00:00" {...bound("expires")} />
           </Field>
           <Checkbox

@@ -15,7 +15,7 @@ function Preview({ cron, timezone }: { cron: string; timezone: string }): ReactN
   const { data, error } = useApi("GET /v1/schedules/times", request, { keepPrevious: true });
   return (
     <div role="status" className="flex min-h-12 flex-col gap-1.5 text-[0.8125rem] text-muted">
-      {error && <p className="text-danger">{error.replace(/^cron:/, "The expression")}</p>}
+      {error && <p className="text-danger">{error.replace(/^Cron:/, "The expression")}</p>}
       {data && (
         <>
           <p>{data.description}. Next:</p>

@@ -1,6 +1,7 @@
 import { warningOf } from "@/lib/policy/never-matches";
 import { problemOfStored } from "@/lib/policy/validate";
 import { describeIssues } from "@/lib/protocol/errors";
+import { plainWords } from "@/lib/protocol/plain-words";
 import type { LineProblem } from "@/lib/protocol/rule-files";
 import { type RuleDraft, ruleDraftSchema, ruleSchema } from "@/lib/protocol/rules";
 import { type Entry, entriesOf, fieldName } from "./entries";
@@ -67,7 +68,7 @@ function draftOf(fields: Record<string, unknown>, scope: RuleDraft["scope"]): Ru
   }
   const missing = ["action", "tool", "pattern"].find((name) => fields[name] === undefined);
   if (missing) return `${missing}: is missing`;
-  const { data: draft, error } = ruleDraftSchema.safeParse({ scope, ...fields });
+  const { data: draft, error } = ruleDraftSchema.safeParse({ scope, ...fields }, { error: plainWords });
   if (error) return describeIssues(error);
   if (draft.scope !== scope) return `scope: this is a ${draft.scope} rule, and the import is of ${scope} rules`;
   return problemOfStored(draft) ?? draft;

@@ -115,7 +115,8 @@ function sealed(key: string | null | undefined): string | null {
 /** Otherwise a key could be read back by pointing its provider at a server of one's own. */
 function storedKeyFor(row: ProviderRow, baseUrl: string): string | null {
   if (row.encryptedKey && new URL(baseUrl).origin !== new URL(row.baseUrl).origin) {
-    throw new AppError("validation", "Enter the API key again: a stored key goes only to the server it was saved for.");
+    const message = "Enter the API key again: a stored key goes only to the server it was saved for.";
+    throw new AppError("validation", message, [{ path: "api_key", message }]);
   }
   return row.encryptedKey;
 }

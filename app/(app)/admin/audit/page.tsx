@@ -2,12 +2,14 @@ import { Download, ScrollText } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { currentAdmin } from "@/app/current-actor";
+import { describeProblems } from "@/app/ui/api";
 import { buttonClass } from "@/app/ui/button";
 import { ErrorNotice } from "@/app/ui/notice";
 import { EmptyState, Page } from "@/app/ui/sections";
 import { Table } from "@/app/ui/table";
 import { auditFilters, auditQuery } from "@/lib/protocol/audit";
-import { describeIssues } from "@/lib/protocol/errors";
+import { problemsIn } from "@/lib/protocol/errors";
+import { plainWords } from "@/lib/protocol/plain-words";
 import { listUsers } from "@/lib/services/accounts/users";
 import { listAudit } from "@/lib/services/admin/audit";
 import { approvalRowOf } from "./approval-row";
@@ -28,6 +30,7 @@ export default async function AuditPage({
   // A form sends its empty fields too.
   const asked = auditQuery.safeParse(
     Object.fromEntries(Object.entries(await searchParams).filter(([, value]) => value)),
+    { error: plainWords },
   );
   const filters = auditFilters.parse(asked.data ?? {});
   const cursor = asked.data?.cursor;
@@ -56,7 +59,9 @@ export default async function AuditPage({
     >
       <div className="flex flex-col gap-4">
         <Filters key={query()} filters={filters} people={users.map(({ id, name }) => ({ id, name }))} />
-        <ErrorNotice error={asked.error && `These filters were ignored. ${describeIssues(asked.error)}`} />
+        <ErrorNotice
+          error={asked.error && `These filters were ignored. ${describeProblems(problemsIn(asked.error))}`}
+        />
         {entries.length > 0 ? (
           <Table label="Audit entries" rows={rows} rowKey={(entry) => entry.seq} columns={ENTRY_COLUMNS} />
         ) : (

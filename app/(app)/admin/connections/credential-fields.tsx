@@ -23,7 +23,7 @@ export function CredentialFields({ preset, isStored }: { preset: Preset; isStore
   const [scheme, setScheme] = useState("token");
   const hint = isStored ? "Leave empty to keep the stored credential." : "Stored encrypted, and never shown again.";
   const token = (
-    <Field label="Token" hint={[preset.token?.hint, hint].filter(Boolean).join(" ")}>
+    <Field label="Token" path="headers login" hint={[preset.token?.hint, hint].filter(Boolean).join(" ")}>
       <Input name="token" {...SECRET} />
     </Field>
   );
@@ -40,10 +40,10 @@ export function CredentialFields({ preset, isStored }: { preset: Preset; isStore
       {scheme === "token" && token}
       {scheme === "login" && (
         <div className="grid gap-4 sm:grid-cols-2">
-          <Field label="User name">
+          <Field label="User name" path="login login.username">
             <Input name="username" {...LITERAL} />
           </Field>
-          <Field label="Password" hint={hint}>
+          <Field label="Password" path="login.password" hint={hint}>
             <Input name="password" {...SECRET} />
           </Field>
         </div>

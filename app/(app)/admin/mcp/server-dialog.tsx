@@ -96,10 +96,10 @@ function CommandFields({ saved }: { saved?: McpConnection }): ReactNode {
       <Notice tone="hold" title="This runs outside the sandbox">
         It can read all that Holdpoint's own account can, including everyone's files. Add only programs you trust.
       </Notice>
-      <Field label="Command" hint="The program alone. No shell reads it.">
+      <Field label="Command" path="connection.command" hint="The program alone. No shell reads it.">
         <Input name="command" required defaultValue={known?.command} placeholder="npx" {...LITERAL} />
       </Field>
-      <Field label="Arguments" hint="One a line.">
+      <Field label="Arguments" path="connection.args" hint="One a line.">
         <Textarea name="args" rows={2} defaultValue={known?.args.join("\n")} {...LITERAL} />
       </Field>
     </>
@@ -112,7 +112,11 @@ function AddressFields({ server }: { server?: McpServer }): ReactNode {
   const [signsIn, setSignsIn] = useState(Boolean(saved));
   return (
     <>
-      <Field label="Address" hint={saved && "A change here or to the client signs everyone out of this server."}>
+      <Field
+        label="Address"
+        path="connection.url"
+        hint={saved && "A change here or to the client signs everyone out of this server."}
+      >
         <Input name="url" type="url" required defaultValue={url} placeholder="https://example.com/mcp" {...LITERAL} />
       </Field>
       <Checkbox
@@ -128,14 +132,19 @@ function AddressFields({ server }: { server?: McpServer }): ReactNode {
           <div className="mt-3 flex flex-col gap-4">
             <Field
               label="Client ID"
+              path="oauth.client_id"
               hint="Empty lets Holdpoint register itself. Once saved, the server's card shows the redirect URI."
             >
               <Input name="client_id" defaultValue={saved?.client_id ?? ""} {...LITERAL} />
             </Field>
-            <Field label="Client secret" hint={saved?.has_client_secret && "Leave empty to keep the stored one."}>
+            <Field
+              label="Client secret"
+              path="oauth.client_secret"
+              hint={saved?.has_client_secret && "Leave empty to keep the stored one."}
+            >
               <Input name="client_secret" type="password" {...LITERAL} autoComplete="new-password" />
             </Field>
-            <Field label="Scopes" hint="With spaces between. Empty asks for what the server names.">
+            <Field label="Scopes" path="oauth.scope" hint="With spaces between. Empty asks for what the server names.">
               <Input name="scope" defaultValue={saved?.scope ?? ""} {...LITERAL} />
             </Field>
           </div>

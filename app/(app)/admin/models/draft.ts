@@ -1,5 +1,6 @@
 import { api } from "@/app/ui/api";
 import { changedFields } from "@/app/ui/changed-fields";
+import { AppError } from "@/lib/protocol/errors";
 import type { ConnectionTest, ModelApi, Provider, ProviderModel } from "@/lib/protocol/models";
 import { OTHER, PRESETS, type Preset } from "./presets";
 
@@ -51,7 +52,10 @@ export function connectionOf({ baseUrl, api, key, removeKey }: Draft): Omit<Conn
 
 export async function saveDraft(draft: Draft): Promise<void> {
   if (draft.models.length === 0)
-    throw new Error("Add at least one model: pick it from the list, or type its name and press Add model.");
+    throw new AppError(
+      "validation",
+      "models: add at least one model. Pick it from the list, or type it and press Add model",
+    );
   const { saved } = draft;
   const body = { ...connectionOf(draft), name: draft.name, stall_seconds: draft.stallSeconds, models: draft.models };
   if (saved) await api("PATCH /v1/providers/:id", { params: { id: saved.id }, body: changedFields(saved, body) });

@@ -32,27 +32,30 @@ export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactN
 
   return (
     <div className="flex flex-col gap-3 border-t pt-4">
-      <div className="flex items-end gap-2">
-        <Field label="Model name" className="flex-1">
-          <Input
-            autoComplete="off"
-            autoCapitalize="off"
-            spellCheck={false}
-            maxLength={200}
-            placeholder={served.length > 0 ? "Search, or type a name" : "Test first, or type a name"}
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-            onKeyDown={(event) => {
-              if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
-              event.preventDefault();
-              add(wanted);
-            }}
-          />
-        </Field>
-        <Button disabled={!wanted} onClick={() => add(wanted)}>
-          Add model
-        </Button>
-      </div>
+      <Field
+        label="Model name"
+        path="models"
+        beside={
+          <Button disabled={!wanted} onClick={() => add(wanted)}>
+            Add model
+          </Button>
+        }
+      >
+        <Input
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+          maxLength={200}
+          placeholder={served.length > 0 ? "Search, or type a name" : "Test first, or type a name"}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            add(wanted);
+          }}
+        />
+      </Field>
 
       {offered.length > 0 && (
         <ul aria-label="Models on the server" className="max-h-40 overflow-y-auto rounded-lg border bg-sunken p-1">
@@ -75,10 +78,11 @@ export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactN
 
       {chosen.length > 0 && (
         <ul aria-label="Chosen models" className="divide-y rounded-lg border">
-          {chosen.map((model) => (
+          {chosen.map((model, index) => (
             <ChosenModel
               key={model.name}
               model={model}
+              path={`models.${index}`}
               onChange={(changed) => onChange(chosen.flatMap((other) => (other === model ? (changed ?? []) : other)))}
             />
           ))}
@@ -97,9 +101,11 @@ export function ModelPicker({ served, preset, chosen, onChange }: Props): ReactN
 
 function ChosenModel({
   model,
+  path,
   onChange,
 }: {
   model: ProviderModel;
+  path: string;
   onChange(model: ProviderModel | null): void;
 }): ReactNode {
   return (
@@ -109,7 +115,7 @@ function ChosenModel({
         <IconButton icon={X} size="sm" label={`Remove ${model.name}`} onClick={() => onChange(null)} />
       </div>
       <div className="flex flex-wrap items-end gap-x-4 gap-y-2">
-        <Field label="Context window" className="w-32">
+        <Field label="Context window" path={`${path}.context_window`} className="w-32">
           <Input
             type="number"
             required
@@ -121,7 +127,7 @@ function ChosenModel({
             className="tabular-nums"
           />
         </Field>
-        <Field label="Output limit" className="w-32">
+        <Field label="Output limit" path={`${path}.max_output_tokens`} className="w-32">
           <Input
             type="number"
             min={16}
@@ -143,7 +149,7 @@ function ChosenModel({
           />
         </div>
       </div>
-      <PriceFields model={model} onChange={(price) => onChange({ ...model, price })} />
+      <PriceFields path={`${path}.price`} model={model} onChange={(price) => onChange({ ...model, price })} />
     </li>
   );
 }

@@ -11,7 +11,11 @@ const PARTS = [
   ["output", "Output price"],
 ] as const;
 
-export function PriceFields(props: { model: ProviderModel; onChange(price: Price | null): void }): ReactNode {
+export function PriceFields(props: {
+  model: ProviderModel;
+  path: string;
+  onChange(price: Price | null): void;
+}): ReactNode {
   const { name, price } = props.model;
   // Half a price is not yet a price, so what is typed is kept here.
   const [typed, setTyped] = useState(PARTS.map(([part]) => String(price?.[part] ?? "")));
@@ -23,9 +27,9 @@ export function PriceFields(props: { model: ProviderModel; onChange(price: Price
   }
 
   return (
-    <div className="flex flex-wrap items-end gap-x-4 gap-y-2">
+    <div className="flex flex-wrap items-start gap-x-4 gap-y-2">
       {PARTS.map(([part, label], index) => (
-        <Field key={part} label={label} className="w-32">
+        <Field key={part} label={label} path={`${props.path}.${part}`} className="w-32">
           <MoneyInput
             aria-label={`${label} of ${name}, for a million tokens`}
             placeholder={part === "cached_input" ? "As input" : "None"}

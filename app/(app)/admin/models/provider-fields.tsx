@@ -67,11 +67,12 @@ function ServerFields({ draft, onChange }: Props): ReactNode {
   return (
     <>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Name">
+        <Field label="Name" path="name">
           <Input required maxLength={60} value={draft.name} onChange={({ target }) => change({ name: target.value })} />
         </Field>
         <Field
           label="Protocol"
+          path="api"
           hint={
             draft.baseUrl === ANTHROPIC.baseUrl && draft.api !== ANTHROPIC.api
               ? `Choose ${API_NAMES.anthropic} for caching.`
@@ -87,7 +88,7 @@ function ServerFields({ draft, onChange }: Props): ReactNode {
           </Select>
         </Field>
       </div>
-      <Field label="Base URL">
+      <Field label="Base URL" path="base_url">
         <Input
           type="url"
           required
@@ -98,6 +99,7 @@ function ServerFields({ draft, onChange }: Props): ReactNode {
       </Field>
       <Field
         label="API key"
+        path="api_key"
         hint={hasKey ? "Leave it empty to keep the stored key." : `${draft.preset.keyHint} Keys are stored encrypted.`}
       >
         <Input
@@ -116,7 +118,7 @@ function ServerFields({ draft, onChange }: Props): ReactNode {
         />
       )}
       <div className="flex flex-wrap items-center gap-3">
-        <Button icon={PlugZap} pending={pending} onClick={() => run(test)}>
+        <Button icon={PlugZap} pending={pending} onClick={({ currentTarget }) => run(test, currentTarget.form)}>
           Test connection
         </Button>
         <p role="status" className="text-ok">
@@ -132,6 +134,7 @@ function ServerFields({ draft, onChange }: Props): ReactNode {
       />
       <Field
         label="Silence limit, in seconds"
+        path="stall_seconds"
         hint={`A request that gets nothing for this long is tried again. The default is ${STALL_SECONDS.hosted}, or ${STALL_SECONDS.local} for a local server.`}
         className="border-t pt-4"
       >

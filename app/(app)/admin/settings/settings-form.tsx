@@ -74,24 +74,28 @@ export function SettingsForm(props: { settings: Settings; refusedModes: RefusedM
         description="When a call waits for a person, for how long, and what people may allow."
       >
         <DefaultMode initial={settings.default_mode} refused={props.refusedModes} />
-        <div className="flex items-start gap-2">
-          <Field label="Deny unanswered calls after" className="w-52">
-            <Input
-              name="timeout"
-              type="number"
-              min={1}
-              required
-              defaultValue={settings.approval_timeout_seconds / unit}
-            />
-          </Field>
-          <Select name="timeout_unit" aria-label="Unit of time" defaultValue={unit} className="w-28 self-end">
-            {Object.entries(SECONDS_IN).map(([name, seconds]) => (
-              <option key={name} value={seconds}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        </div>
+        <Field
+          label="Deny unanswered calls after"
+          path="approval_timeout_seconds"
+          beside={
+            <Select name="timeout_unit" aria-label="Unit of time" defaultValue={unit} className="w-28">
+              {Object.entries(SECONDS_IN).map(([name, seconds]) => (
+                <option key={name} value={seconds}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          }
+        >
+          <Input
+            name="timeout"
+            type="number"
+            min={1}
+            required
+            className="w-52"
+            defaultValue={settings.approval_timeout_seconds / unit}
+          />
+        </Field>
         <Field label="Seconds that a script waits for its request" hint="After that, Holdpoint sends it once approved.">
           <Input
             name="request_hold_seconds"

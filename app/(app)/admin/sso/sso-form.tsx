@@ -93,6 +93,7 @@ export function SsoForm({ provider, redirectUri }: { provider: SsoProvider | nul
         />
         <Switch
           name="sso_only"
+          path="password_login"
           disabled={!provider}
           defaultChecked={shown?.password_login === false}
           label="Turn off password login"

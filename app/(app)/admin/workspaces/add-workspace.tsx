@@ -61,7 +61,7 @@ export function AddWorkspace({
               <option value="path">Directory on the server</option>
             </Select>
           </Field>
-          <Field label={label} hint={hint}>
+          <Field label={label} path={source} hint={hint}>
             <Input
               name="source"
               required

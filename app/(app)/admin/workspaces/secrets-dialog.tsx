@@ -6,21 +6,28 @@ import { api } from "@/app/ui/api";
 import { Button, IconButton } from "@/app/ui/button";
 import { Dialog, DialogActions } from "@/app/ui/dialog";
 import { Field, Input, Textarea } from "@/app/ui/field";
+import { fieldText } from "@/app/ui/field-text";
 import { ErrorNotice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
-import { MIN_SECRET_LENGTH, type WorkspaceInfo } from "@/lib/protocol/workspaces";
+import { AppError } from "@/lib/protocol/errors";
+import { MIN_SECRET_LENGTH, problemOfVariableName, type WorkspaceInfo } from "@/lib/protocol/workspaces";
 
 export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo; onClose(): void }): ReactNode {
   const { run, pending, error } = useAction();
   // A value cannot be read back, so removing one takes a second click.
   const [removing, setRemoving] = useState<string | null>(null);
   const names = workspace.secret_names ?? [];
-  const change = (name: string, value: string | null): Promise<boolean> =>
-    run(() => api("PATCH /v1/workspaces/:id", { params: { id: workspace.id }, body: { secrets: { [name]: value } } }));
+  const change = (name: string, value: string | null): Promise<unknown> =>
+    api("PATCH /v1/workspaces/:id", { params: { id: workspace.id }, body: { secrets: { [name]: value } } });
 
   async function save(form: HTMLFormElement): Promise<void> {
     const fields = new FormData(form);
-    if (await change(String(fields.get("name")).trim(), String(fields.get("value")).trim())) form.reset();
+    const name = fieldText(fields, "name").trim();
+    // The server gives a bad name and a bad value the same path.
+    const problem = problemOfVariableName(name);
+    if (problem) throw new AppError("validation", `name: ${problem}`);
+    await change(name, fieldText(fields, "value").trim());
+    form.reset();
   }
 
   return (
@@ -39,7 +46,7 @@ export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo
                   variant="danger"
                   size="sm"
                   pending={pending}
-                  onClick={() => change(name, null).then(() => setRemoving(null))}
+                  onClick={() => run(() => change(name, null)).then(() => setRemoving(null))}
                 >
                   Remove for good
                 </Button>
@@ -54,7 +61,8 @@ export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo
         className="flex flex-col gap-4"
         onSubmit={(event) => {
           event.preventDefault();
-          void save(event.currentTarget);
+          const form = event.currentTarget;
+          void run(() => save(form), form);
         }}
       >
         <Field label="Variable name">
@@ -69,7 +77,11 @@ export function SecretsDialog({ workspace, onClose }: { workspace: WorkspaceInfo
             className="font-mono"
           />
         </Field>
-        <Field label="Value" hint="Stored encrypted and never shown again. Saving under the same name replaces it.">
+        <Field
+          label="Value"
+          path="secrets"
+          hint="Stored encrypted and never shown again. Saving under the same name replaces it."
+        >
           <Textarea
             name="value"
             required
