@@ -76,6 +76,20 @@ test("a person can compact by hand, and Stop cuts it", async () => {
 });
 
 test.each([
+  ["is not tried", 10, 0],
+  ["is thrown away", 100, 1],
+])("a summary by hand that would be no shorter %s", async (_fate, tokensEach, requests) => {
+  const id = await converse(2, tokensEach);
+  app.model.respondWithoutTools(() => `THE SUMMARY ${filler(1000)}`);
+  const run = await app.member.follow((await app.member.post(`/v1/sessions/${id}/compact`)).run_id, id);
+  await run.end();
+  expect(run.all("notice")).toMatchObject([{ text: expect.stringContaining("no shorter") }]);
+  expect([run.all("compaction.finished"), app.model.requestsWithoutTools.length]).toEqual([[], requests]);
+  await (await app.member.ask("Next.", { session: id })).end();
+  expect(textOf(app.model.requests.at(-1))).toMatch(/^Turn 0\.\nAnswer to Turn 0/);
+});
+
+test.each([
   ["our count", WINDOW, []],
   ["the provider", WINDOW / 2, [contextFull, contextFull]],
 ])("a message that %s finds too large fails clearly and spoils nothing", async (_who, tokens, refusals) => {

@@ -29,14 +29,16 @@ interface Sizes {
   tokens: number;
   /** The system prompt and tools. */
   frameTokens: number;
+  /** Set when a person asks, since the conversation may then be shorter than any summary of it. */
+  onlyIfSmaller?: boolean;
 }
 
-/** Replaces older entries with a summary, for the model only. Null when there is nothing to replace. */
+/** Replaces older entries with a summary, for the model only. Null when it replaces nothing. */
 export async function compact(
   handle: RunHandle,
   endpoint: ModelEndpoint,
   conversation: Conversation,
-  { window, tokens, frameTokens }: Sizes,
+  { window, tokens, frameTokens, onlyIfSmaller }: Sizes,
 ): Promise<Conversation | null> {
   const room = window * (SHARES.after - PREAMBLE_SHARE) - frameTokens;
   const keptFrom = firstKept(conversation.entries, room, window * SHARES.newest, endpoint.seesImages);
@@ -44,14 +46,20 @@ export async function compact(
   const last = older.at(-1)?.message;
   if (!last) return null;
 
-  await withLease(handle.lease, async (held) => emit(held, "compaction.started", {}));
   const budget = (share: number): number => Math.max(window * share, FEWEST_TOKENS);
+  const entries = conversation.entries.slice(keptFrom);
+  const tokensWith = (summary: string): number =>
+    frameTokens + historyTokens(historyOf({ summary, entries }, endpoint.seesImages));
+  const isInVain = (summary: string): boolean => Boolean(onlyIfSmaller) && tokensWith(summary) >= tokens;
+  if (onlyIfSmaller && isInVain(await composePreamble(last, "", budget))) return null;
+
+  await withLease(handle.lease, async (held) => emit(held, "compaction.started", {}));
   const history = historyOf({ summary: conversation.summary, entries: older }, false);
   const written = await summarise(handle, endpoint, history, { window, summaryTokens: budget(SHARES.summary) });
   const summary = await composePreamble(last, written, budget);
-  const compacted = { summary, entries: conversation.entries.slice(keptFrom) };
+  if (isInVain(summary)) return null;
 
-  const after = frameTokens + historyTokens(historyOf(compacted, endpoint.seesImages));
+  const after = tokensWith(summary);
   await withLease(handle.lease, async (held) => {
     await held.tx.update(messages).set({ summary }).where(eq(messages.id, last.id));
     if (!held.run.parentId) await updateSession(held.tx, held.session, { contextTokens: 0 });
@@ -62,7 +70,7 @@ export async function compact(
       context_window: endpoint.contextWindow,
     });
   });
-  return compacted;
+  return { summary, entries };
 }
 
 /**

@@ -152,9 +152,11 @@ async function compactByHand(
 ): Promise<void> {
   const tokens = requestTokens({ ...frame, history: historyOf(conversation, endpoint.seesImages) });
   const window = Math.min(tokens, endpoint.contextWindow);
-  const smaller = await compact(handle, endpoint, conversation, { window, tokens, frameTokens: requestTokens(frame) });
+  const sizes = { window, tokens, frameTokens: requestTokens(frame), onlyIfSmaller: true };
+  const smaller = await compact(handle, endpoint, conversation, sizes);
   await withLease(handle.lease, async (held) => {
-    if (!smaller) emit(held, "notice", { level: "info", text: "There is nothing to compact yet." });
+    if (!smaller)
+      emit(held, "notice", { level: "info", text: "There is nothing to compact yet: a summary would be no shorter." });
     await updateRun(held, { steps: 1, output: "" });
   });
 }
