@@ -1,3 +1,4 @@
+import type { CallArguments } from "@/lib/protocol/common";
 import type { Effects } from "@/lib/protocol/effects";
 import { describeSettled, settledChanges } from "./changes";
 import type { CallItem, Item } from "./items";
@@ -32,22 +33,38 @@ function settledBlocks(call: CallItem): string[] {
   return effectBlocks("Landed", isListedAbove ? { summary: settled.effects.summary } : settled.effects);
 }
 
+/** What a call was about and, if `whole`, each of its other arguments. */
+function argumentBlocks(name: string, args: CallArguments, whole: boolean): string[] {
+  const subject = subjectOf({ name, arguments: args });
+  if (!subject) return [fenced(JSON.stringify(args, null, 2))];
+  const others = Object.entries(whole ? args : {}).filter(([, value]) => value !== subject && value !== null);
+  return [
+    fenced(subject, name === "shell" ? "bash" : "text"),
+    ...others.flatMap(([key, value]) => [
+      `${literal(key)}:`,
+      fenced(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+    ]),
+  ];
+}
+
 function callBlocks(call: CallItem): string[] {
   if (call.question) {
     const { question } = call.question.request;
     return [`**Question:** ${literal(question)}`, `**Answer:** ${literal(describeAnswer(call.question))}`];
   }
-  const decisions = call.approvals.flatMap(({ request: { effects, staged }, outcome }) => {
+  const decisions = call.approvals.flatMap(({ request: { effects, staged, tool, arguments: proposed }, outcome }) => {
+    const wasEdited = outcome?.status === "decided" && outcome.arguments;
     const comment = outcome?.status === "decided" && outcome.comment ? `: ${outcome.comment}` : "";
     return [
+      ...(wasEdited ? ["**Before it was edited:**", ...argumentBlocks(tool, proposed, true)] : []),
       ...(effects ? effectBlocks(staged ? "Held" : "Effect", effects) : []),
       `> ${literal(outcome ? describeOutcome(outcome) + comment : "Waiting for a decision")}`,
     ];
   });
-  const subject = subjectOf(call) || JSON.stringify(call.arguments, null, 2);
   return [
     `**Tool ${literal(call.name)}** (${call.status})`,
-    fenced(subject, call.name === "shell" ? "bash" : "text"),
+    // A call that did not go through has no result to show what it held.
+    ...argumentBlocks(call.name, call.arguments, call.status !== "ok"),
     ...decisions,
     ...settledBlocks(call),
     call.details.diff ? fenced(call.details.diff, "diff") : call.output && fenced(call.output),

@@ -28,6 +28,21 @@ it("gives the turns before an event, and an export, only to those who may see th
     expect((await app.admin.call("GET", `${path}/${route}`)).status).toBe(404);
 });
 
+it("exports what a denied write held, and an edited command as it was first proposed", async () => {
+  app.model.script(
+    callTool("write", { file_path: "plan.txt", content: "Sell it all\n" }),
+    shell("touch first"),
+    "Done.",
+  );
+  const run = await app.member.ask("Go.");
+  await run.decide("deny");
+  await run.decide("once", { arguments: { command: "touch second" } }, 1);
+  await run.end();
+  const exported = await app.member.get(`/v1/sessions/${run.sessionId}/export`);
+  expect(exported).toContain("content:\n\n```text\nSell it all\n```\n\n> Denied by Member");
+  expect(exported).toContain("touch second\n```\n\n**Before it was edited:**\n\n```bash\ntouch first\n```\n\n> Edited");
+});
+
 /** Pages must add up to what a replay of the whole log gives, and the newest must know all that the replay knows. */
 async function expectPagesToMatchLog(sessionId: string) {
   const log =
