@@ -45,5 +45,10 @@ test("an admin sets up single sign-on and turns passwords off, and a newcomer ge
   await signOn.click();
   await expect(page).toHaveURL(`${server.url}/account#approval-1`);
   await expect(page.getByText("You sign in through single sign-on")).toBeVisible();
+
+  await admin.page.getByRole("button", { name: "Remove" }).click();
+  await admin.page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
+  await expect(passwordsOff).not.toBeChecked();
+  await expect(admin.page.getByLabel("Issuer")).toBeEmpty();
   await provider.close();
 });

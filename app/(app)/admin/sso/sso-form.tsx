@@ -25,7 +25,20 @@ function readProvider(form: FormData): SsoBody {
   };
 }
 
-export function SsoForm({ provider, redirectUri }: { provider: SsoProvider | null; redirectUri: string }): ReactNode {
+interface SsoFormProps {
+  provider: SsoProvider | null;
+  redirectUri: string;
+}
+
+/** Starts afresh once the provider is removed, since none of what it showed holds any more. */
+export function SsoForm(props: SsoFormProps): ReactNode {
+  const isOn = props.provider !== null;
+  const [seen, setSeen] = useState({ isOn, removals: 0 });
+  if (seen.isOn !== isOn) setSeen({ isOn, removals: seen.removals + (isOn ? 0 : 1) });
+  return <ProviderForm key={seen.removals} {...props} />;
+}
+
+function ProviderForm({ provider, redirectUri }: SsoFormProps): ReactNode {
   // Fixed at the first render: if a refresh changed the fields, `save` would take that for an edit.
   const [shown] = useState(provider);
   const [lastSent, setLastSent] = useState<Partial<SsoBody>>(provider ?? {});
