@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import { beforeAll, expect, it } from "vitest";
 import { db } from "@/db/client";
 import { memories } from "@/db/schema/memories";
@@ -44,6 +45,28 @@ it("a memory is kept as the person approved it, and reaches their later sessions
   const { entries } = await app.admin.get(`/v1/audit?action=memory&user_id=${person.id}`);
   expect(entries).toMatchObject([{ action: "memory.created", run_id: run.id, details: { scope: "personal" } }]);
   expect(JSON.stringify(entries)).not.toContain("green tea");
+});
+
+it("a project's memory reaches its members' sessions in it, and goes with it", async () => {
+  const [owner, colleague] = [await app.person("member"), await app.person("member")];
+  const { id } = await owner.post("/v1/workspaces", { name: "Reports", project: true, members: [colleague.id] });
+  const inProject = { workspace_id: id };
+  await finished(
+    owner,
+    "Go",
+    { session: { ...inProject, mode: "yolo" } },
+    remember("Weeks end on Friday", "project"),
+    remember("Likes tea"),
+  );
+
+  const prompt = await promptOf(colleague, inProject);
+  expect([prompt.includes("Weeks end on Friday"), prompt.includes("Likes tea")]).toEqual([true, false]);
+  expect(await promptOf(colleague)).not.toContain("Weeks end on Friday");
+  expect([await textsOf(colleague), await textsOf(app.admin)]).toEqual([["Weeks end on Friday"], []]);
+
+  await owner.delete(`/v1/workspaces/${id}`);
+  expect(await db().$count(memories, eq(memories.workspaceId, id))).toBe(0);
+  expect(await textsOf(owner)).toEqual(["Likes tea"]);
 });
 
 it("it asks in every mode but yolo, whatever is allowed, and ask and deny rules hold there too", async () => {

@@ -1,6 +1,7 @@
 import { and, desc, eq } from "drizzle-orm";
 import { db, onlyRow } from "@/db/client";
 import { olderThan, pageOf } from "@/db/paging";
+import { memories } from "@/db/schema/memories";
 import { workspaces } from "@/db/schema/workspaces";
 import { type Tx, transaction } from "@/db/transaction";
 import { checkMembers } from "@/lib/accounts/members";
@@ -165,7 +166,7 @@ export async function updateWorkspace(actor: Actor, id: string, body: WorkspaceC
   return workspace;
 }
 
-/** Stops offering it and forgets its secrets. Its sessions can still be read. Only a project's files are deleted. */
+/** Stops offering it and forgets its secrets. Its sessions can still be read. Only a project's files and memories go. */
 export async function removeWorkspace(actor: Actor, id: string): Promise<void> {
   const removed = await transaction(async (tx) => {
     const row = await lockForChange(tx, actor, id);
@@ -174,6 +175,7 @@ export async function removeWorkspace(actor: Actor, id: string): Promise<void> {
       .set({ removed: true, sealedLogin: null, instructions: null })
       .where(eq(workspaces.id, id));
     await removeSecrets(tx, id);
+    await tx.delete(memories).where(eq(memories.workspaceId, id));
     audit(tx, { actor, action: "workspace.removed", details: { id, name: row.name } });
     return row;
   });

@@ -26,6 +26,7 @@ const SUBJECTS = {
   workspace: "Workspaces",
   connection: "Connections",
   skill: "Skills",
+  memory: "Memories",
   provider: "Model providers",
   mcp_server: "MCP servers",
   webhook: "Webhooks",
