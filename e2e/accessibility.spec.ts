@@ -19,6 +19,7 @@ const ADMIN_PAGES = [
 const PAGES = [
   "/",
   "/inbox",
+  "/projects",
   "/rules",
   "/schedules",
   "/skills",

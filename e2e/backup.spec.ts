@@ -20,6 +20,14 @@ test("a backup of a running server restores whole, and its waiting approval goes
     name: "Kept",
     user_id: belongings.member.id,
   });
+  const project = await original.api.post("/v1/workspaces", { name: "Reports", project: true });
+  await writeFile(join(original.home, "projects", project.id, "total.txt"), "41");
+  await original.api.post("/v1/memory", { text: "Weeks end on Friday", workspace_id: project.id });
+  const skill = await original.api.post("/v1/skills", {
+    name: "weekly",
+    description: "A report",
+    instructions: "Add up.",
+  });
   const tools = join("sessions", belongings.finishedSessionId, "workspace", "tools");
   await mkdir(join(original.home, tools));
   await symlink("/usr/bin/env", join(original.home, tools, "env"));
@@ -36,6 +44,11 @@ test("a backup of a running server restores whole, and its waiting approval goes
   await expectBelongings(copy, model, belongings);
   expect((await apiOf(copy.url, token).raw("GET", "/v1/sessions")).status).toBe(200);
   expect(await readFile(join(copy.home, "secret"))).toEqual(await readFile(join(original.home, "secret")));
+  expect(await (await copy.api.raw("GET", `/v1/workspaces/${project.id}/files/content?path=total.txt`)).text()).toBe(
+    "41",
+  );
+  expect(await copy.api.get("/v1/memory")).toMatchObject({ memories: [{ text: "Weeks end on Friday" }] });
+  expect(await copy.api.get(`/v1/skills/${skill.id}`)).toEqual(skill);
   expect(await readlink(join(copy.home, tools, "env"))).toBe("/usr/bin/env");
   expect((await stat(join(copy.home, tools, "run"))).mode & 0o777).toBe(0o750);
 });

@@ -1,9 +1,10 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { markedSleep } from "@/lib/tools/testing/marked-sleep";
-import { button, composer } from "./testing/chat";
+import { button, composer, openRun } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-project-")));
@@ -110,4 +111,53 @@ test("a session names its workspace, and the next starts there for as long as it
   await page.reload();
   await expect(composer(page)).toBeEditable();
   await expect(button(page, "Workspace: Private folder")).toBeVisible();
+});
+
+test("an admin is warned before a restricted directory is opened to all", async ({
+  admin: { api, page },
+  allowedErrors,
+}) => {
+  allowedErrors.push(/status of (409|422)/);
+  const dialog = page.getByRole("dialog");
+  await api.post("/v1/workspaces", { name: "Salaries", path: folder, members: [] });
+  await page.goto("/admin/workspaces");
+  await button(page, "Add workspace").click();
+  await dialog.getByLabel("Name").fill("salaries");
+  await dialog.getByLabel("Repository address").fill(folder);
+  await button(dialog, "Add").click();
+  await expect(dialog).toContainText("not the top folder of a git repository");
+  await dialog.getByLabel("Kind").selectOption("Directory on the server");
+  await button(dialog, "Add").click();
+  await expect(dialog).toContainText("Choose another name");
+  await dialog.getByLabel("Name").fill("Open");
+  await button(dialog, "Add").click();
+  await dialog.getByLabel("Open these files to more people").check();
+  await button(dialog, "Add").click();
+  await expect(page.getByRole("row", { name: /^Open/ })).toContainText("Salaries");
+});
+
+test("once its workspace is removed, a session has no composer and still gives its patch", async ({
+  admin,
+  member,
+  model,
+}) => {
+  const { page } = member;
+  const repository = mkdtempSync(join(folder, "repository-"));
+  execFileSync("git", ["init", "-q", repository]);
+  for (const { id } of (await admin.api.get("/v1/workspaces")).workspaces)
+    await admin.api.delete(`/v1/workspaces/${id}`);
+  const { id } = await admin.api.post("/v1/workspaces", { name: "Site", git_url: repository });
+  model.script(shell({ command: "echo kept > work.txt" }), "Done.");
+  await openRun(member, "Work.", { workspace_id: id, mode: "auto" });
+  await expect(button(page, "Retry")).toBeVisible();
+
+  await admin.api.delete(`/v1/workspaces/${id}`);
+  await expect(composer(page).or(button(page, "Retry"))).toHaveCount(0);
+  await button(page, "Changes as a patch").click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download" }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).toContain("+kept");
+  await button(page, "Done").click();
+  await button(page, "Continue without its files").click();
+  await expect(composer(page)).toBeEditable();
 });

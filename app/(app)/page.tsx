@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { currentActor } from "@/app/current-actor";
 import { listModels } from "@/lib/services/admin/models";
 import { serverInfo } from "@/lib/services/server-info";
-import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { NewSession } from "./new-session/new-session";
 
 export const metadata: Metadata = { title: "New session" };
@@ -14,19 +13,10 @@ export default async function HomePage({
   searchParams: Promise<{ tour?: string }>;
 }): Promise<ReactNode> {
   const actor = await currentActor();
-  const [models, { workspaces }, { refusedModes, defaultMode }, { tour }] = await Promise.all([
+  const [models, { refusedModes, defaultMode }, { tour }] = await Promise.all([
     listModels(actor),
-    listWorkspaces(actor, { limit: 1000 }),
     serverInfo(),
     searchParams,
   ]);
-  return (
-    <NewSession
-      models={models}
-      workspaces={workspaces}
-      refusedModes={refusedModes}
-      defaultMode={defaultMode}
-      startTour={tour === "1"}
-    />
-  );
+  return <NewSession models={models} refusedModes={refusedModes} defaultMode={defaultMode} startTour={tour === "1"} />;
 }

@@ -46,6 +46,11 @@ export function wasRefused(error: unknown): boolean {
   return isAppError(error) && error.code !== "unavailable" && error.code !== "internal_error";
 }
 
+/** Whether a refusal's details have this field, which tells one kind of conflict from another. */
+export function hasDetail(error: unknown, name: string): boolean {
+  return isAppError(error) && error.details instanceof Object && name in error.details;
+}
+
 /** The error in a refusal's body, or a stand-in when a proxy answered instead of the server. */
 export function refusal(status: number, body: unknown): AppError {
   const { data } = errorSchema.safeParse((body as { error?: unknown } | null)?.error);

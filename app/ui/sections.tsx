@@ -28,7 +28,7 @@ export function Page({ title, narrow, children, ...heading }: HeadedProps & { na
       className={cn("mx-auto flex w-full flex-col gap-7 px-4 py-6 sm:px-8 sm:py-9", narrow ? "max-w-3xl" : "max-w-6xl")}
     >
       <Heading {...heading}>
-        <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
+        <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
       </Heading>
       {children}
     </div>

@@ -38,5 +38,5 @@ export function realPathOf(path: string): string | null {
 
 /** Confinement compares real paths, and HOLDPOINT_HOME may lie behind a link. */
 export function realHomePath(...parts: string[]): string {
-  return join(realPathOf(homePath()) ?? homePath(), ...parts);
+  return join(/* turbopackIgnore: true */ realPathOf(homePath()) ?? homePath(), ...parts);
 }

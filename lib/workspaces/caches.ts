@@ -44,7 +44,7 @@ export async function openCache(
 
 /** Whatever a command has put in a link's place stays. */
 async function linkHome(home: string, cache: string): Promise<void> {
-  if (await lstat(join(home, CACHED.npm)).catch(unlessAbsent)) return;
+  if (await lstat(join(/* turbopackIgnore: true */ home, CACHED.npm)).catch(unlessAbsent)) return;
   for (const [name, place] of Object.entries(CACHED)) {
     await inParentOf(
       home,

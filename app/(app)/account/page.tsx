@@ -13,6 +13,7 @@ import { ownUsage } from "@/lib/services/admin/usage";
 import { BudgetLine } from "./budget";
 import { Credentials } from "./credentials";
 import { Devices } from "./devices";
+import { InstructionsForm } from "./instructions-form";
 import { McpSignIns } from "./mcp-sign-ins";
 import { PasswordForm } from "./password-form";
 import { Tokens } from "./tokens";
@@ -69,6 +70,11 @@ export default async function AccountPage({
         </Section>
       )}
       <Devices initial={await listDevices(actor)} />
+      <Section title="How the agent works for you" description="It reads this in each of your sessions.">
+        <Card>
+          <InstructionsForm text={account.instructions} />
+        </Card>
+      </Section>
       {personal.length > 0 && <Credentials connections={personal} />}
       {servers.length > 0 && <McpSignIns servers={servers} isStale={sign_in === "stale"} />}
       <Tokens

@@ -21,9 +21,9 @@ export function MemberFields({ members, people }: { members?: string[] | null; p
   );
 }
 
-function MemberPicker({ people, chosen }: { people: Candidate[]; chosen: string[] }): ReactNode {
+export function MemberPicker({ people, chosen }: { people: Candidate[]; chosen: string[] }): ReactNode {
   const [search, setSearch] = useState("");
-  if (people.length === 0) return <p className="text-muted">There is nobody but admins to choose yet.</p>;
+  if (people.length === 0) return <p className="text-muted">There is nobody else to choose yet.</p>;
   const matches = ({ name, email }: Candidate): boolean =>
     `${name} ${email}`.toLowerCase().includes(search.trim().toLowerCase());
   return (

@@ -21,16 +21,23 @@ function TextField({ text }: { text?: string }): ReactNode {
   );
 }
 
-export function AddMemory({ projects }: { projects: { id: string; name: string }[] }): ReactNode {
+interface AddMemoryProps {
+  /** Those to choose from, besides the person's own memory. */
+  projects?: { id: string; name: string }[];
+  /** The project whose page this is. */
+  only?: string;
+}
+
+export function AddMemory({ projects = [], only }: AddMemoryProps): ReactNode {
   const [open, setOpen] = useState(false);
   const add = (form: FormData): Promise<Memory> =>
     api("POST /v1/memory", {
-      body: { text: fieldText(form, "text"), workspace_id: fieldText(form, "project") || null },
+      body: { text: fieldText(form, "text"), workspace_id: only ?? (fieldText(form, "project") || null) },
     });
 
   return (
     <>
-      <Button variant="primary" icon={Plus} onClick={() => setOpen(true)}>
+      <Button variant={only ? "secondary" : "primary"} icon={Plus} onClick={() => setOpen(true)}>
         Add a memory
       </Button>
       {open && (

@@ -7,6 +7,7 @@ import { Composer, focusComposer } from "@/app/(app)/composer/composer";
 import type { RefusedModes } from "@/app/(app)/composer/modes";
 import { ModelPicker, ModePicker, Picker } from "@/app/(app)/composer/pickers";
 import { changeDraft, useDraft } from "@/app/(app)/composer/use-draft";
+import { useActivity } from "@/app/(app)/shell/activity";
 import { useViewer } from "@/app/(app)/shell/shell";
 import { buttonClass } from "@/app/ui/button";
 import { LogoMark } from "@/app/ui/logo";
@@ -17,6 +18,7 @@ import type { Model } from "@/lib/protocol/models";
 import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import { BranchField } from "./branch-field";
 import { TourOffer } from "./tour-offer";
+import { useNextWorkspace } from "./use-next-workspace";
 import { useStartSession } from "./use-start-session";
 
 const PRIVATE_FOLDER = { value: "", label: "Private folder", hint: "Empty, and only for this session." };
@@ -33,10 +35,15 @@ const STARTERS = [
 
 interface NewSessionProps {
   models: Model[];
-  workspaces: WorkspaceInfo[];
   refusedModes: RefusedModes;
   defaultMode: Mode;
   startTour: boolean;
+}
+
+function describeWorkspace({ kind, owner, read_only }: WorkspaceInfo, viewerId: string): string {
+  const project = owner && `${owner.id === viewerId ? "Your" : `${owner.name}'s`} project, whose files last`;
+  const offered = kind === "git" ? "Your own clone of a repository" : "A shared directory on the server";
+  return `${project ?? offered}${read_only ? ", read-only" : ""}.`;
 }
 
 function NoModel({ isAdmin }: { isAdmin: boolean }): ReactNode {
@@ -52,21 +59,18 @@ function NoModel({ isAdmin }: { isAdmin: boolean }): ReactNode {
   );
 }
 
-export function NewSession({ models, workspaces, refusedModes, defaultMode, startTour }: NewSessionProps): ReactNode {
+export function NewSession({ models, refusedModes, defaultMode, startTour }: NewSessionProps): ReactNode {
   const viewer = useViewer();
+  const { workspaces } = useActivity();
   const startSession = useStartSession();
   const [mode, setMode] = useState(defaultMode);
   const draftKey = `new:${viewer.id}`;
   // The model and workspace are remembered. The mode is not, so that leaving the team's default is always a choice.
   const [lastModel, setModel] = useDraft(`${draftKey}:model`);
-  const [lastWorkspaceId, setWorkspaceId] = useDraft(`${draftKey}:workspace`);
+  const [lastWorkspaceId, setWorkspaceId] = useNextWorkspace();
   const model = models.find(({ id }) => id === lastModel)?.id ?? null;
 
-  const places = workspaces.map(({ id, name, kind, read_only }) => ({
-    value: id,
-    label: name,
-    hint: `${kind === "git" ? "Your own clone of a repository" : "A shared directory on the server"}${read_only ? ", read-only" : ""}.`,
-  }));
+  const places = workspaces.map((one) => ({ value: one.id, label: one.name, hint: describeWorkspace(one, viewer.id) }));
   const place = places.find(({ value }) => value === lastWorkspaceId) ?? PRIVATE_FOLDER;
 
   const [branch, setBranch] = useState("");

@@ -4,14 +4,19 @@ import { useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useReducer, useRef, useState } from "react";
 import { useStream } from "@/app/live/use-stream";
 import { urlOf } from "@/app/ui/api";
+import { useApi } from "@/app/ui/use-api";
 import type { Actor } from "@/lib/protocol/common";
 import type { Session } from "@/lib/protocol/sessions";
+import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import { fetchSessions, mergeSessions, type SessionPage } from "./session-pages";
 import { useAttention } from "./use-attention";
 
 interface Activity {
   sessions: Session[];
-  /** Rises each time the shared sessions may have changed. It is 0 until the stream has opened. */
+  /** All that the person may use, projects included. */
+  workspaces: WorkspaceInfo[];
+  reloadWorkspaces(): Promise<unknown>;
+  /** Rises each time the shared sessions or the workspaces may have changed. It is 0 until the stream has opened. */
   sharing: number;
   /** A new object each time the inbox may have changed, even if its count has not. */
   inbox: { count: number };
@@ -32,14 +37,16 @@ interface ActivityProviderProps {
   viewer: Actor;
   initialPage: SessionPage;
   initialInboxCount: number;
+  initialWorkspaces: WorkspaceInfo[];
   children: ReactNode;
 }
 
-/** Keeps a person's session list, role and inbox count current, on whatever page they are. */
+/** Keeps a person's session list, workspaces, role and inbox count current, on whatever page they are. */
 export function ActivityProvider({
   viewer,
   initialPage,
   initialInboxCount,
+  initialWorkspaces,
   children,
 }: ActivityProviderProps): ReactNode {
   const router = useRouter();
@@ -47,6 +54,11 @@ export function ActivityProvider({
   const [cursor, setCursor] = useState(initialPage.next_cursor);
   const [sharing, noteSharing] = useReducer((count) => count + 1, 0);
   const [inbox, setInbox] = useState({ count: initialInboxCount });
+  const usable = useApi("GET /v1/workspaces", sharing > 0 ? { query: { limit: 1000 } } : null, {
+    reloadOn: sharing,
+    keepOnError: true,
+  });
+  const workspaces = usable.data?.workspaces ?? initialWorkspaces;
   const heardOf = useRef(new Set<string>());
 
   const put = (session: Session): void => setSessions((known) => mergeSessions(known, [session]));
@@ -92,5 +104,11 @@ export function ActivityProvider({
   }
   const loadMore = cursor ? () => loadAfter(cursor) : null;
 
-  return <ActivityContext value={{ sessions, sharing, inbox, loadMore, put, remove }}>{children}</ActivityContext>;
+  return (
+    <ActivityContext
+      value={{ sessions, workspaces, reloadWorkspaces: usable.reload, sharing, inbox, loadMore, put, remove }}
+    >
+      {children}
+    </ActivityContext>
+  );
 }

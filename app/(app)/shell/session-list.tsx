@@ -1,16 +1,20 @@
-import { Search } from "lucide-react";
+import { FolderClosed, Search } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/app/ui/button";
 import { useAction } from "@/app/ui/use-action";
 import { useDebounced } from "@/app/ui/use-debounced";
 import { useHydrated } from "@/app/ui/use-hydrated";
 import type { Session } from "@/lib/protocol/sessions";
+import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import { useActivity } from "./activity";
 import { SessionLink } from "./session-link";
 import { type SessionPages, useSessionPages } from "./use-session-pages";
 
 const TYPING_PAUSE_MS = 200;
 const FIRST_SHARED = 3;
+const FIRST_OF_PROJECT = 5;
 
 const PERIODS = [
   { label: "Today", daysAgo: 0 },
@@ -24,17 +28,50 @@ function periodOf(session: Session): string {
   return PERIODS.find(({ daysAgo }) => Date.parse(session.updated_at) >= midnight(daysAgo))?.label ?? "Older";
 }
 
-function Group({ label, sessions, own = true }: { label: string; sessions: Session[]; own?: boolean }): ReactNode {
+interface GroupProps {
+  label: string;
+  /** Shown in place of the label. */
+  heading?: ReactNode;
+  sessions: Session[];
+  own?: boolean;
+}
+
+function Group({ label, heading = label, sessions, own = true }: GroupProps): ReactNode {
   if (sessions.length === 0) return null;
   return (
     <div>
-      <p className="px-2.5 pt-4 pb-1 text-xs font-medium text-muted">{label}</p>
+      <p className="px-2.5 pt-4 pb-1 text-xs font-medium text-muted">{heading}</p>
       <ul aria-label={label} className="flex flex-col gap-px">
         {sessions.map((session) => (
           <SessionLink key={session.id} session={session} own={own} />
         ))}
       </ul>
     </div>
+  );
+}
+
+/** Short, so that a busy project does not push the rest out of view. What is open or at work always shows. */
+function ProjectGroup({ project, sessions }: { project: WorkspaceInfo; sessions: Session[] }): ReactNode {
+  const pathname = usePathname();
+  const [all, setAll] = useState(false);
+  const first = sessions.filter(
+    ({ id, status }, place) => place < FIRST_OF_PROJECT || status !== "idle" || pathname === `/sessions/${id}`,
+  );
+  const heading = (
+    <Link href={`/projects/${project.id}`} prefetch={false} className="flex items-center gap-1.5 hover:text-ink">
+      <FolderClosed aria-hidden className="size-3.5 shrink-0" />
+      <span className="truncate">{project.name}</span>
+    </Link>
+  );
+  return (
+    <>
+      <Group label={project.name} heading={heading} sessions={all ? sessions : first} />
+      {sessions.length > first.length && (
+        <Button variant="ghost" size="sm" onClick={() => setAll(!all)} className="w-full">
+          {all ? "Show fewer" : `Show ${sessions.length - first.length} more`}
+        </Button>
+      )}
+    </>
   );
 }
 
@@ -77,18 +114,26 @@ function SearchResults({ query }: { query: string }): ReactNode {
   );
 }
 
-function ByDate(): ReactNode {
-  const { sessions, loadMore } = useActivity();
+/** By project, and otherwise by date. The group with the latest activity comes first. */
+function Own(): ReactNode {
+  const { sessions, workspaces, loadMore } = useActivity();
   const { run, pending, error } = useAction({ refresh: false });
   // Only the browser knows when the reader's day began.
   const labelOf = useHydrated() ? periodOf : () => "Recent";
-  const labels = sessions.map(labelOf);
+  const groups = sessions.map(
+    (session) => workspaces.find(({ id, project }) => project && id === session.workspace_id) ?? labelOf(session),
+  );
   return (
     <>
       {sessions.length === 0 && <Remark>Your sessions will be listed here.</Remark>}
-      {[...new Set(labels)].map((label) => (
-        <Group key={label} label={label} sessions={sessions.filter((_, index) => labels[index] === label)} />
-      ))}
+      {[...new Set(groups)].map((group) => {
+        const listed = sessions.filter((_, index) => groups[index] === group);
+        return typeof group === "string" ? (
+          <Group key={group} label={group} sessions={listed} />
+        ) : (
+          <ProjectGroup key={group.id} project={group} sessions={listed} />
+        );
+      })}
       {loadMore && (
         <Button variant="ghost" size="sm" pending={pending} onClick={() => run(loadMore)} className="mt-1 w-full">
           Show older sessions
@@ -139,8 +184,8 @@ export function SessionList(): ReactNode {
           className="h-8 w-full rounded-lg border bg-canvas pr-2 pl-9 -outline-offset-1 placeholder:text-muted pointer-coarse:h-10 pointer-coarse:text-base"
         />
       </div>
-      <div className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-3">
-        {query.trim() ? <SearchResults query={query.trim()} /> : <ByDate />}
+      <div className="relative min-h-32 flex-1 overflow-y-auto px-2 pb-3">
+        {query.trim() ? <SearchResults query={query.trim()} /> : <Own />}
       </div>
       {!query.trim() && <Shared />}
     </>

@@ -20,7 +20,8 @@ interface SessionMenuProps {
 export function SessionMenu({ session, trigger, children }: SessionMenuProps): ReactNode {
   const router = useRouter();
   const isOpen = usePathname() === `/sessions/${session.id}`;
-  const { put, remove } = useActivity();
+  const { workspaces, put, remove } = useActivity();
+  const isInSharedFolder = workspaces.some(({ id, kind }) => id === session.workspace_id && kind === "directory");
   const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
   const params = { id: session.id };
   const common = { refresh: false, onClose: () => setDialog(null) };
@@ -58,7 +59,11 @@ export function SessionMenu({ session, trigger, children }: SessionMenuProps): R
           {...common}
           danger
           title={`Delete “${titleOf(session)}”?`}
-          description="Its run stops, and its messages, files and private workspace are removed for good. Entries in the audit log stay."
+          description={
+            isInSharedFolder
+              ? "Its run stops, and its messages and artifacts are removed for good. The files in its project or directory stay, as do entries in the audit log."
+              : "Its run stops, and its messages, files and private workspace are removed for good. Entries in the audit log stay."
+          }
           submitLabel="Delete"
           onSubmit={destroy}
         />

@@ -1,4 +1,14 @@
-import { BookOpen, Brain, CalendarClock, Inbox, ListChecks, type LucideIcon, Settings, SquarePen } from "lucide-react";
+import {
+  BookOpen,
+  Brain,
+  CalendarClock,
+  FolderClosed,
+  Inbox,
+  ListChecks,
+  type LucideIcon,
+  Settings,
+  SquarePen,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -59,14 +69,15 @@ interface SidebarProps {
 export function Sidebar({ viewer, folded = false, foldButton }: SidebarProps): ReactNode {
   const { inbox } = useActivity();
   return (
-    <nav aria-label="Main" className="flex h-full flex-col bg-sunken">
+    <nav aria-label="Main" className="flex h-full flex-col overflow-y-auto bg-sunken">
       <div className={cn("flex h-12 shrink-0 items-center justify-between px-2", !folded && "pl-4")}>
         {!folded && <Logo />}
         {foldButton}
       </div>
-      <div className="flex flex-col gap-px px-2">
+      <div className="flex shrink-0 flex-col gap-px px-2">
         <NavLink href="/" icon={SquarePen} label="New session" folded={folded} />
         <NavLink href="/inbox" icon={Inbox} label="Inbox" folded={folded} waiting={inbox.count} />
+        <NavLink href="/projects" icon={FolderClosed} label="Projects" folded={folded} />
         <NavLink href="/skills" icon={BookOpen} label="Skills" folded={folded} />
         <NavLink href="/memory" icon={Brain} label="Memory" folded={folded} />
         <NavLink href="/schedules" icon={CalendarClock} label="Schedules" folded={folded} />

@@ -12,6 +12,11 @@ import { placeOf } from "@/lib/workspaces/workspaces";
 import { openWorkspaceFor, pathRulesFor } from "./access";
 import { requireMayHaveSecrets } from "./secrets";
 
+/** Also once its workspace is lost. */
+export async function worksInClone(actor: Actor, sessionId: string): Promise<boolean> {
+  return (await placeOf(db(), await visibleSession(db(), actor, sessionId))).kind === "git";
+}
+
 /**
  * The changes in a session's clone. They stay its owner's after the workspace is lost, but sharing a session does not
  * share a repository that is closed to the reader.

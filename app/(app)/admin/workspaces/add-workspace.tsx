@@ -2,15 +2,16 @@
 
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Candidate } from "@/app/(app)/admin/members";
+import { MemberFields } from "@/app/(app)/admin/member-fields";
+import { type Candidate, readMembers } from "@/app/(app)/admin/members";
 import { api } from "@/app/ui/api";
 import { Button } from "@/app/ui/button";
-import { FormDialog } from "@/app/ui/dialog";
 import { Field, Input, Select } from "@/app/ui/field";
 import { fieldText } from "@/app/ui/field-text";
 import type { ConnectionInfo } from "@/lib/protocol/connections";
-import { AccessFields, readAccess } from "./access-fields";
 import { ConnectionField, readConnection } from "./connection-field";
+import { readSettings, SettingFields } from "./setting-fields";
+import { WorkspaceDialog } from "./workspace-dialog";
 
 const SOURCES = {
   git_url: {
@@ -36,13 +37,15 @@ export function AddWorkspace({
   const [open, setOpen] = useState(false);
   const [source, setSource] = useState<Source>("git_url");
   const { label, placeholder, hint } = SOURCES[source];
-  const add = (form: FormData): Promise<unknown> =>
+  const add = (form: FormData, _: FormData, strict: boolean): Promise<unknown> =>
     api("POST /v1/workspaces", {
       body: {
         name: fieldText(form, "name"),
         [source]: fieldText(form, "source"),
         ...readConnection(form),
-        ...readAccess(form),
+        ...readSettings(form),
+        members: readMembers(form),
+        strict,
       },
     });
   return (
@@ -51,7 +54,7 @@ export function AddWorkspace({
         Add workspace
       </Button>
       {open && (
-        <FormDialog title="Add a workspace" submitLabel="Add" onSubmit={add} onClose={() => setOpen(false)}>
+        <WorkspaceDialog title="Add a workspace" submitLabel="Add" onSubmit={add} onClose={() => setOpen(false)}>
           <Field label="Name">
             <Input name="name" required maxLength={100} autoComplete="off" />
           </Field>
@@ -73,8 +76,9 @@ export function AddWorkspace({
             />
           </Field>
           {source === "git_url" && <ConnectionField connections={connections} />}
-          <AccessFields people={people} />
-        </FormDialog>
+          <MemberFields people={people} />
+          <SettingFields />
+        </WorkspaceDialog>
       )}
     </>
   );

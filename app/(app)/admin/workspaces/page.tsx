@@ -28,12 +28,13 @@ const COLUMNS: Column<WorkspaceInfo>[] = [
   },
   {
     header: "Files",
-    cell: ({ kind, path, git_url }) => (
+    cell: ({ kind, path, git_url, warning }) => (
       <>
         <p className="font-mono text-[0.8125rem] wrap-anywhere">{path ?? git_url}</p>
         <p className="text-xs text-muted">
           {kind === "git" ? "Cloned for each session" : "One directory, shared by its sessions"}
         </p>
+        {warning && <p className="mt-1 text-xs text-hold">{warning}</p>}
       </>
     ),
   },

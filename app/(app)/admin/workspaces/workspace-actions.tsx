@@ -2,7 +2,8 @@
 
 import { KeyRound, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Candidate } from "@/app/(app)/admin/members";
+import { MemberFields } from "@/app/(app)/admin/member-fields";
+import { type Candidate, memberChanges, readMembers } from "@/app/(app)/admin/members";
 import { api } from "@/app/ui/api";
 import { changedFields } from "@/app/ui/changed-fields";
 import { FormDialog } from "@/app/ui/dialog";
@@ -11,24 +12,18 @@ import { fieldText } from "@/app/ui/field-text";
 import { Menu, MenuItem, MenuSeparator } from "@/app/ui/menu";
 import type { ConnectionInfo } from "@/lib/protocol/connections";
 import type { WorkspaceChanges, WorkspaceInfo } from "@/lib/protocol/workspaces";
-import { AccessFields, readAccess } from "./access-fields";
 import { ConnectionField, readConnection } from "./connection-field";
 import { SecretsDialog } from "./secrets-dialog";
+import { readSettings, SettingFields } from "./setting-fields";
+import { WorkspaceDialog } from "./workspace-dialog";
 
 function changesIn(form: FormData, opened: FormData): WorkspaceChanges {
   const read = (fields: FormData): WorkspaceChanges => ({
     name: fieldText(fields, "name"),
     ...readConnection(fields),
-    ...readAccess(fields),
+    ...readSettings(fields),
   });
-  const before = read(opened);
-  const { members, ...changes } = changedFields(before, read(form));
-  if (!members || !before.members) return { ...changes, members };
-  return {
-    ...changes,
-    add_members: members.filter((id) => !before.members?.includes(id)),
-    remove_members: before.members.filter((id) => !members.includes(id)),
-  };
+  return { ...changedFields(read(opened), read(form)), ...memberChanges(readMembers(opened), readMembers(form)) };
 }
 
 export function WorkspaceActions({
@@ -58,24 +53,27 @@ export function WorkspaceActions({
         </MenuItem>
       </Menu>
       {dialog === "edit" && (
-        <FormDialog
+        <WorkspaceDialog
           title={`Edit ${workspace.name}`}
           submitLabel="Save"
-          onSubmit={(form, opened) => api("PATCH /v1/workspaces/:id", { params, body: changesIn(form, opened) })}
+          onSubmit={(form, opened, strict) =>
+            api("PATCH /v1/workspaces/:id", { params, body: { ...changesIn(form, opened), strict } })
+          }
           onClose={close}
         >
           <Field label="Name">
             <Input name="name" required maxLength={100} defaultValue={workspace.name} autoComplete="off" />
           </Field>
           {workspace.kind === "git" && <ConnectionField connections={connections} chosen={workspace.connection_id} />}
-          <AccessFields workspace={workspace} people={people} />
-        </FormDialog>
+          <MemberFields members={workspace.members} people={people} />
+          <SettingFields workspace={workspace} />
+        </WorkspaceDialog>
       )}
       {dialog === "secrets" && <SecretsDialog workspace={workspace} onClose={close} />}
       {dialog === "remove" && (
         <FormDialog
           title={`Remove ${workspace.name}?`}
-          description="Its sessions can still be read, but not continued. Its secrets are forgotten. No file is deleted."
+          description="Its sessions can still be read, but not continued, and the work in a clone can still be downloaded. Its secrets are forgotten. No file is deleted."
           submitLabel="Remove"
           danger
           onSubmit={() => api("DELETE /v1/workspaces/:id", { params })}

@@ -8,6 +8,8 @@ export type TurnAction = "retry" | "edit" | "undo";
 export interface ChatSetting {
   sessionId: string;
   isOwner: boolean;
+  /** For its owner, while its workspace is open to them. */
+  canContinue: boolean;
   showsReasoning: boolean;
   /** Differs once a turn has begun or ended, or been undone or restored: what was read of the files may be stale. */
   revision: string | number;

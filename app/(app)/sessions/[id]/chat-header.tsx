@@ -1,5 +1,18 @@
-import { Download, Ellipsis, Folder, FolderOpen, FoldVertical, GitPullRequest, Share2, Users } from "lucide-react";
+import {
+  Download,
+  Ellipsis,
+  Folder,
+  FolderOpen,
+  FolderPlus,
+  FoldVertical,
+  GitPullRequest,
+  ScrollText,
+  Share2,
+  Users,
+} from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { NewProjectDialog } from "@/app/(app)/projects/new-project";
 import { SessionMenu } from "@/app/(app)/shell/session-menu";
 import { titleOf } from "@/app/(app)/shell/session-pages";
 import { SidebarDrawer } from "@/app/(app)/shell/shell";
@@ -14,6 +27,7 @@ import type { Session } from "@/lib/protocol/sessions";
 import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { useChat } from "./chat-context";
+import { InstructionsDialog } from "./instructions-dialog";
 import { PullRequestDialog } from "./pull-request-dialog";
 import { ShareDialog } from "./share-dialog";
 
@@ -30,10 +44,26 @@ function download(href: string): void {
   Object.assign(document.createElement("a"), { href, download: "" }).click();
 }
 
+function WorkspaceBadge({ workspace, branch }: { workspace: WorkspaceInfo; branch: string | null }): ReactNode {
+  const { id, name, project } = workspace;
+  const badge = (
+    <Badge title={`${project ? "Project" : "Workspace"}: ${name}${branch ? `, from the branch ${branch}` : ""}`}>
+      <Folder aria-hidden />
+      <span className="max-w-16 truncate sm:max-w-40">{name}</span>
+    </Badge>
+  );
+  if (!project) return badge;
+  return (
+    <Link href={`/projects/${id}`} prefetch={false} className="flex rounded-full hover:opacity-80">
+      {badge}
+    </Link>
+  );
+}
+
 export function ChatHeader({ session, transcript, workspace, panelOpen, onClosePanel }: ChatHeaderProps): ReactNode {
-  const { isOwner, openPanel } = useChat();
-  const [sharing, setSharing] = useState(false);
-  const [proposing, setProposing] = useState(false);
+  const { isOwner, canContinue, openPanel } = useChat();
+  const [dialog, setDialog] = useState<"share" | "propose" | "instructions" | "keep" | null>(null);
+  const close = (): void => setDialog(null);
   const { run, error } = useAction({ refresh: false });
   const params = { id: session.id };
   const trigger = <IconButton icon={Ellipsis} label="Session actions" />;
@@ -50,12 +80,7 @@ export function ChatHeader({ session, transcript, workspace, panelOpen, onCloseP
         <SidebarDrawer />
         <h1 className="truncate font-medium">{titleOf(session)}</h1>
         <span className="mr-auto ml-1.5 flex gap-1.5">
-          {workspace && (
-            <Badge title={`Workspace: ${workspace.name}${session.branch ? `, from the branch ${session.branch}` : ""}`}>
-              <Folder aria-hidden />
-              <span className="max-w-16 truncate sm:max-w-40">{workspace.name}</span>
-            </Badge>
-          )}
+          {workspace && <WorkspaceBadge workspace={workspace} branch={session.branch} />}
           {session.model === TOUR_MODEL && <Badge tone="accent">Scripted</Badge>}
           {session.shared && (
             <Badge>
@@ -69,7 +94,7 @@ export function ChatHeader({ session, transcript, workspace, panelOpen, onCloseP
             icon={GitPullRequest}
             label="Open a pull request"
             disabled={transcript.run !== null}
-            onClick={() => setProposing(true)}
+            onClick={() => setDialog("propose")}
           />
         )}
         <IconButton
@@ -83,14 +108,27 @@ export function ChatHeader({ session, transcript, workspace, panelOpen, onCloseP
         />
         {isOwner ? (
           <SessionMenu session={session} trigger={trigger}>
-            <MenuItem icon={Share2} onSelect={() => setSharing(true)}>
+            <MenuItem icon={Share2} onSelect={() => setDialog("share")}>
               Share
             </MenuItem>
+            <MenuItem icon={ScrollText} onSelect={() => setDialog("instructions")}>
+              Instructions
+            </MenuItem>
+            {!session.workspace_id && (
+              <MenuItem
+                icon={FolderPlus}
+                hint="Later sessions can work on these files."
+                disabled={transcript.run !== null}
+                onSelect={() => setDialog("keep")}
+              >
+                Keep as a project
+              </MenuItem>
+            )}
             {exportItem}
             <MenuItem
               icon={FoldVertical}
               hint="Frees the model's context. You still see everything."
-              disabled={transcript.run !== null || transcript.items.length === 0}
+              disabled={!canContinue || transcript.run !== null || transcript.items.length === 0}
               onSelect={() => run(() => api("POST /v1/sessions/:id/compact", { params }))}
             >
               Summarise earlier messages
@@ -101,8 +139,10 @@ export function ChatHeader({ session, transcript, workspace, panelOpen, onCloseP
         )}
       </header>
       {!transcript.run && <ErrorNotice error={error} className="rounded-none" />}
-      {proposing && <PullRequestDialog session={session} onClose={() => setProposing(false)} />}
-      {sharing && <ShareDialog session={session} onClose={() => setSharing(false)} />}
+      {dialog === "propose" && <PullRequestDialog session={session} onClose={close} />}
+      {dialog === "share" && <ShareDialog session={session} onClose={close} />}
+      {dialog === "instructions" && <InstructionsDialog session={session} onClose={close} />}
+      {dialog === "keep" && <NewProjectDialog from={session} onClose={close} />}
     </>
   );
 }

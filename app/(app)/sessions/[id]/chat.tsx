@@ -3,17 +3,17 @@
 import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { RefusedModes } from "@/app/(app)/composer/modes";
+import { useActivity } from "@/app/(app)/shell/activity";
 import { useViewer } from "@/app/(app)/shell/shell";
 import { cn } from "@/app/ui/cn";
 import { EmptyState } from "@/app/ui/sections";
 import type { Model } from "@/lib/protocol/models";
 import type { Session } from "@/lib/protocol/sessions";
-import type { WorkspaceInfo } from "@/lib/protocol/workspaces";
 import type { Transcript } from "@/lib/transcript/transcript";
 import { ChatContext, type TurnAction } from "./chat-context";
 import { ChatHeader } from "./chat-header";
+import { FollowingNote, LostWorkspaceNote } from "./closed-composer";
 import { DecisionNotices, useLateDecisions } from "./decision-notices";
-import { ForkButton } from "./fork-button";
 import { Attached } from "./linked-artifacts";
 import { SidePanel } from "./panel/side-panel";
 import { usePanelView } from "./panel/use-panel-view";
@@ -28,30 +28,33 @@ import { useLiveSession } from "./use-live-session";
 interface ChatProps {
   initialSession: Session;
   initialTranscript: Transcript;
-  workspace: WorkspaceInfo | undefined;
+  hasClone: boolean;
   models: Model[];
   refusedModes: RefusedModes;
 }
 
-export function Chat({ initialSession, initialTranscript, workspace, models, refusedModes }: ChatProps): ReactNode {
+export function Chat({ initialSession, initialTranscript, hasClone, models, refusedModes }: ChatProps): ReactNode {
   const { session, transcript, connection, fetchEarlier } = useLiveSession(initialSession, initialTranscript);
   const [view, setView] = usePanelView();
   const [turnAction, setTurnAction] = useState<TurnAction | null>(null);
   const { late, onDecided } = useLateDecisions();
   const isOwner = useViewer().id === session.owner.id;
+  const workspace = useActivity().workspaces.find(({ id }) => id === session.workspace_id);
+  const canContinue = isOwner && (!session.workspace_id || workspace !== undefined);
   const artifacts = useMemo(() => transcript.artifacts.map(({ artifact }) => artifact), [transcript.artifacts]);
   const revision = transcript.run?.id ?? transcript.lastEventId;
   const setting = useMemo(
     () => ({
       sessionId: session.id,
       isOwner,
+      canContinue,
       showsReasoning: session.reasoning === "shown",
       revision,
       openPanel: setView,
       changeLastTurn: setTurnAction,
       onDecided,
     }),
-    [session.id, session.reasoning, isOwner, revision, setView, onDecided],
+    [session.id, session.reasoning, isOwner, canContinue, revision, setView, onDecided],
   );
 
   const known = [...transcript.opening, ...transcript.items];
@@ -86,20 +89,17 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
                   <StatusLine transcript={transcript} connection={connection} />
                   <RunningJobs items={known} />
                   <PinnedTodos items={known} />
-                  {isOwner ? (
+                  {canContinue ? (
                     <SessionComposer
                       session={session}
                       transcript={transcript}
                       models={models}
                       refusedModes={refusedModes}
                     />
+                  ) : isOwner ? (
+                    <LostWorkspaceNote hasClone={hasClone} />
                   ) : (
-                    <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2 rounded-2xl border bg-sunken px-4 py-3">
-                      <p className="min-w-0 flex-1 basis-64 text-muted wrap-anywhere">
-                        {session.owner.name} shared this session. You can follow it live, but not change it.
-                      </p>
-                      <ForkButton>Continue in my own copy</ForkButton>
-                    </div>
+                    <FollowingNote ownerName={session.owner.name} />
                   )}
                 </div>
               </>
@@ -112,7 +112,7 @@ export function Chat({ initialSession, initialTranscript, workspace, models, ref
                 artifacts={artifacts}
                 view={view}
                 onView={setView}
-                canChange={isOwner}
+                canChange={canContinue}
               />
             </div>
           )}

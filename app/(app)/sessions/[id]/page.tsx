@@ -5,10 +5,10 @@ import { currentActor } from "@/app/current-actor";
 import { idSchema } from "@/lib/protocol/common";
 import { isAppError } from "@/lib/protocol/errors";
 import { listModels } from "@/lib/services/admin/models";
+import { worksInClone } from "@/lib/services/files/patch";
 import { serverInfo } from "@/lib/services/server-info";
 import { getSession } from "@/lib/services/sessions/sessions";
 import { latestTranscript } from "@/lib/services/sessions/transcripts";
-import { listWorkspaces } from "@/lib/services/workspaces/workspaces";
 import { Chat } from "./chat";
 
 // The chat renders the title itself, because a session is named while its page is open.
@@ -21,11 +21,11 @@ export default async function SessionPage({ params }: { params: Promise<{ id: st
     if (isAppError(error) && error.code === "not_found") notFound();
     throw error;
   });
-  const [transcript, models, { refusedModes }, offered] = await Promise.all([
+  const [transcript, models, { refusedModes }, hasClone] = await Promise.all([
     latestTranscript(actor, session.id),
     listModels(actor),
     serverInfo(),
-    session.workspace_id ? listWorkspaces(actor, { limit: 1000 }) : null,
+    worksInClone(actor, session.id),
   ]);
   // Reasoning that was hidden never reached the page, so showing it starts from a fresh transcript.
   return (
@@ -33,7 +33,7 @@ export default async function SessionPage({ params }: { params: Promise<{ id: st
       key={`${session.id} ${session.reasoning}`}
       initialSession={session}
       initialTranscript={transcript}
-      workspace={offered?.workspaces.find(({ id }) => id === session.workspace_id)}
+      hasClone={hasClone}
       models={models}
       refusedModes={refusedModes}
     />

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import { kindOfFile, typeLabel } from "@/app/(app)/files/file-kinds";
+import { DownloadIcon } from "@/app/(app)/files/panel-parts";
 import { cn } from "@/app/ui/cn";
 import type { Artifact } from "@/lib/protocol/events";
 import { formatBytes } from "@/lib/protocol/files";
-import { kindOfFile, typeLabel } from "./file-kinds";
-import { DownloadIcon } from "./panel-parts";
 
 interface ArtifactCardProps {
   artifact: Artifact;

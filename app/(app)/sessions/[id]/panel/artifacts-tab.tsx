@@ -1,5 +1,6 @@
 import { Paperclip } from "lucide-react";
 import type { ReactNode } from "react";
+import { DownloadLink, Scroller, Toolbar } from "@/app/(app)/files/panel-parts";
 import { urlOf } from "@/app/ui/api";
 import { Select } from "@/app/ui/field";
 import { plural } from "@/app/ui/format";
@@ -7,8 +8,7 @@ import { EmptyState } from "@/app/ui/sections";
 import type { Artifact } from "@/lib/protocol/events";
 import { lineageOf } from "@/lib/protocol/files";
 import { ArtifactCard } from "./artifact-card";
-import { FileView } from "./file-view";
-import { DownloadLink, Scroller, Toolbar } from "./panel-parts";
+import { SessionFileView } from "./session-file-view";
 
 interface ArtifactsTabProps {
   sessionId: string;
@@ -25,7 +25,7 @@ export function ArtifactsTab({ sessionId, artifacts, openId, onOpen }: Artifacts
   if (open) {
     const versions = versionsOf(open);
     return (
-      <FileView
+      <SessionFileView
         file={{ name: open.filename, size: open.byte_size, url: open.url, path: open.path, artifactId: open.id }}
         backLabel="All artifacts"
         onBack={() => onOpen(null)}
@@ -39,7 +39,7 @@ export function ArtifactsTab({ sessionId, artifacts, openId, onOpen }: Artifacts
             ))}
           </Select>
         )}
-      </FileView>
+      </SessionFileView>
     );
   }
 

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
+import { DownloadLink } from "@/app/(app)/files/panel-parts";
+import type { PreviewedFile } from "@/app/(app)/files/viewers/viewer";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { refusal } from "@/app/ui/api";
 import { Notice } from "@/app/ui/notice";
 import { useLoaded } from "@/app/ui/use-api";
 import { describeSecrets, SECRETS_HEADER } from "@/lib/protocol/files";
-import { DownloadLink } from "./panel-parts";
-import type { PreviewedFile } from "./viewers/viewer";
 
 async function secretsAt(url: string): Promise<{ names: string[]; isMasked: boolean }> {
   const response = await fetch(url, { headers: { Range: "bytes=0-0" }, cache: "no-store" });

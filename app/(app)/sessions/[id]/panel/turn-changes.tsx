@@ -1,5 +1,6 @@
 import { Undo2 } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
+import { Scroller, Toolbar } from "@/app/(app)/files/panel-parts";
 import { useChat } from "@/app/(app)/sessions/[id]/chat-context";
 import { api } from "@/app/ui/api";
 import { Button } from "@/app/ui/button";
@@ -13,7 +14,6 @@ import { Waiting } from "@/app/ui/waiting";
 import { type ChangedFile, type LeftOut, type TurnChanges, UNDO_LIMITS } from "@/lib/protocol/changes";
 import { formatBytes } from "@/lib/protocol/files";
 import { ChangedFileRow, NotKeptRow } from "./changed-file-row";
-import { Scroller, Toolbar } from "./panel-parts";
 import { PathList } from "./path-list";
 
 const FILES_AT_A_TIME = 200;

@@ -50,11 +50,11 @@ interface TranscriptViewProps {
 
 export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps): ReactNode {
   const { items, unread, run, hasEarlier } = transcript;
-  const { isOwner, onDecided } = useChat();
+  const { isOwner, canContinue, onDecided } = useChat();
   const hydrated = useHydrated();
   const { scroller, away, follow, toEnd, keepingPlace } = useFollow(hydrated);
   const turn = lastTurn([...transcript.opening, ...items]);
-  const withoutFork = run?.id ?? (isOwner && turn[0]?.runId);
+  const withoutFork = run?.id ?? (canContinue && turn[0]?.runId);
   const forkable = new Set(endsOfTurns(items).flatMap(({ runId, key }) => (runId === withoutFork ? [] : key)));
   const unreadNote = items.some(waitsForPerson)
     ? "The agent reads this once the request above is settled"
@@ -101,7 +101,7 @@ export function TranscriptView({ transcript, fetchEarlier }: TranscriptViewProps
           {unread.map((item) => (
             <UserMessage key={item.key} item={item} note={unreadNote} />
           ))}
-          {isOwner && !run && turn.length > 0 && <TurnActions turn={turn} />}
+          {canContinue && !run && turn.length > 0 && <TurnActions turn={turn} />}
         </div>
       </div>
       <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-canvas" />

@@ -52,10 +52,10 @@ export function TurnActions({ turn }: { turn: Item[] }): ReactNode {
   );
 }
 
-/** Under any turn but the owner's last. With a mouse it shows only when pointed at, to keep a long chat quiet. */
+/** Under any turn but the owner's last. */
 export function ForkFromHere({ runId }: { runId: string }): ReactNode {
   return (
-    <div className="-my-2 -ml-2.5 flex flex-wrap gap-1 pointer-fine:not-hover:not-focus-within:not-has-[[role=alert]]:opacity-0 [:hover+&]:opacity-100!">
+    <div className="-my-2 -ml-2.5 flex flex-wrap gap-1">
       <ForkButton variant="ghost" size="sm" runId={runId}>
         Fork from here
       </ForkButton>

@@ -5,18 +5,19 @@ import { formatBytes } from "@/lib/protocol/files";
 import { kindOfFile, typeLabel } from "./file-kinds";
 import { DownloadIcon, Toolbar } from "./panel-parts";
 import { Preview } from "./preview";
-import { SecretsNotice } from "./secrets-notice";
 import type { PreviewedFile } from "./viewers/viewer";
 
-interface FileViewProps {
+export interface FileViewProps {
   file: PreviewedFile;
   backLabel: string;
   onBack(): void;
+  /** Gives the preview what only its place knows, such as where its links lead. */
+  surround(preview: ReactNode): ReactNode;
   /** More controls for the toolbar. */
   children?: ReactNode;
 }
 
-export function FileView({ file, backLabel, onBack, children }: FileViewProps): ReactNode {
+export function FileView({ file, backLabel, onBack, surround, children }: FileViewProps): ReactNode {
   const [showsSource, setShowsSource] = useState(false);
   const { preview } = kindOfFile(file.name);
   const hasSource = preview === "html" || preview === "markdown" || preview === "table";
@@ -43,9 +44,7 @@ export function FileView({ file, backLabel, onBack, children }: FileViewProps): 
         )}
         <DownloadIcon href={file.url} filename={file.name} size="sm" />
       </Toolbar>
-      <SecretsNotice file={file}>
-        <Preview key={file.url} file={file} as={hasSource && showsSource ? "text" : preview} />
-      </SecretsNotice>
+      {surround(<Preview key={file.url} file={file} as={hasSource && showsSource ? "text" : preview} />)}
     </>
   );
 }

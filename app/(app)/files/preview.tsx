@@ -1,5 +1,4 @@
 import { type ComponentType, lazy, type ReactNode, Suspense, useState } from "react";
-import { DocumentLinks } from "@/app/(app)/sessions/[id]/linked-artifacts";
 import { inlineUrl } from "@/app/ui/linked-files";
 import { Waiting } from "@/app/ui/waiting";
 import type { FileKind } from "./file-kinds";
@@ -29,11 +28,9 @@ export function Preview({ file, as }: { file: PreviewedFile; as: FileKind["previ
   if (file.size === 0) return <NoPreview>This file is empty.</NoPreview>;
   const Viewer = VIEWERS[as];
   return (
-    <DocumentLinks path={file.path} artifactId={file.artifactId}>
-      <Suspense fallback={<Waiting />}>
-        <Viewer file={file} label={`Preview of ${file.name}`} />
-      </Suspense>
-    </DocumentLinks>
+    <Suspense fallback={<Waiting />}>
+      <Viewer file={file} label={`Preview of ${file.name}`} />
+    </Suspense>
   );
 }
 

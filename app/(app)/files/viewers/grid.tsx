@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a sheet's rows and columns never move
 import { type ReactNode, useState } from "react";
-import { Scroller } from "@/app/(app)/sessions/[id]/panel/panel-parts";
+import { Scroller } from "@/app/(app)/files/panel-parts";
 import { Button } from "@/app/ui/button";
 import { cn } from "@/app/ui/cn";
 import { plural } from "@/app/ui/format";

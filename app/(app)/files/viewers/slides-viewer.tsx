@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: slides and what is on them never move
 import { type ReactNode, useCallback, useState } from "react";
-import { Scroller } from "@/app/(app)/sessions/[id]/panel/panel-parts";
+import { Scroller } from "@/app/(app)/files/panel-parts";
 import { plural } from "@/app/ui/format";
 import { Waiting } from "@/app/ui/waiting";
 import { extensionOf } from "@/lib/protocol/files";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Scroller } from "@/app/(app)/sessions/[id]/panel/panel-parts";
+import { Scroller } from "@/app/(app)/files/panel-parts";
 import { CodeBlock } from "@/app/ui/code";
 import { Markdown } from "@/app/ui/markdown";
 import { useLoaded } from "@/app/ui/use-api";
