@@ -9,6 +9,8 @@ test("every promise holds through one fault of each kind", async () => {
   expect(violations).toEqual([]);
   expect(tally["calls ok"]).toBeGreaterThan(0);
   expect(tally["subagents ok"]).toBeGreaterThan(0);
+  expect(tally["schedules fired by schedule"]).toBeGreaterThan(0);
+  expect(tally["schedules fired by trigger"]).toBeGreaterThan(0);
   expect(tally["change sets held"]).toBeGreaterThan(0);
   expect(tally["change sets landed"]).toBeGreaterThan(0);
   expect(tally["requests sent after their hold"]).toBeGreaterThan(0);

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { endsRun } from "@/lib/protocol/events";
 import { apiClient } from "@/lib/services/testing/client";
 import { eventType } from "@/lib/services/testing/event-feed";
+import { insist, inTime, RETRY_MS } from "./client";
 import { HOLD_SECONDS, sendingCommand } from "./requests";
+import { beginBySchedule, retireSchedule } from "./schedules";
 
-const REQUEST_TIMEOUT_MS = 8000;
 const STREAM_TIMEOUT_MS = 60_000;
-const RETRY_MS = 100;
 
 async function* slowly(words) {
   for (const word of words) {
@@ -24,7 +24,7 @@ const stagedWork = (mark, isHeld) =>
 
 /** Each command writes a mark that no other has, so that the file `effects` counts what really ran. A third also write to `server`. */
 export function scriptedAgent({ input, step }, server) {
-  const { steps, mode, delegates } = JSON.parse(input);
+  const { steps, mode, delegates } = JSON.parse(/\{"steps".*\}/.exec(input)[0]);
   if (delegates) {
     const task = { name: "task", arguments: { description: "A part", prompt: JSON.stringify({ steps, mode }) } };
     return step === 0 ? { calls: [task, task] } : "Both have answered.";
@@ -40,40 +40,24 @@ export function scriptedAgent({ input, step }, server) {
   return { text, calls: pauses?.map((pause) => ({ name: "shell", arguments: { command: command(pause) } })) };
 }
 
-/** Null if the request fails or takes too long. */
-function inTime(ask) {
-  const patience = new AbortController();
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(patience.abort() ?? null), REQUEST_TIMEOUT_MS);
-    ask((request) => fetch(request, { signal: patience.signal }))
-      .then(resolve, () => resolve(null))
-      .finally(() => clearTimeout(timer));
-  });
-}
-
-/** Asks any web process, and asks again until one gives a real answer, as a careful client would. */
-export async function insist({ origins, token, random }, method, path, body?, headers?) {
-  for (;;) {
-    const answer = await inTime((send) =>
-      apiClient(random.pick(origins), token, send).call(method, path, body, headers),
-    );
-    if (answer?.status === 500) throw new Error(`${method} ${path} answered 500`);
-    if (answer && answer.status !== 503) return answer;
-    await sleep(RETRY_MS);
-  }
+async function beginByHand(caller, { input, mode }) {
+  const sessionId = (await insist(caller, "POST", "/v1/sessions", { title: "Faults", mode })).body.id;
+  const key = { "idempotency-key": "only" };
+  const runId = (await insist(caller, "POST", `/v1/sessions/${sessionId}/runs`, { input }, key)).body.id;
+  return { sessionId, runId };
 }
 
 /** Plays one run from the person's side, and gives everything that they saw and were promised. */
-export async function playRun(caller, random, lastEventIdOf) {
+export async function playRun(caller, random) {
   const list = (length, make) => Array.from({ length }, make);
   const steps = list(random.between(1, 2), () => list(random.between(1, 2), () => random.between(0, 600)));
   const mode = random.chance(0.5) ? "guarded" : "default";
   const input = JSON.stringify({ steps, mode, delegates: random.chance(0.25) });
   const stopAfterMs = random.chance(0.15) ? random.between(0, 2000) : null;
 
-  const sessionId = (await insist(caller, "POST", "/v1/sessions", { title: "Faults", mode })).body.id;
-  const key = { "idempotency-key": "only" };
-  const runId = (await insist(caller, "POST", `/v1/sessions/${sessionId}/runs`, { input }, key)).body.id;
+  const { sessionId, runId, scheduleId } = random.chance(0.2)
+    ? await beginBySchedule(caller, { input, mode }, random.chance(0.5))
+    : await beginByHand(caller, { input, mode });
   const record = { sessionId, runId, mode, events: [], acknowledged: [], stoppedAt: null, drops: 0 };
 
   const decide = async (approvalId, decision) => {
@@ -84,7 +68,9 @@ export async function playRun(caller, random, lastEventIdOf) {
   const stop = async () => {
     await sleep(stopAfterMs);
     await insist(caller, "POST", `/v1/runs/${runId}/stop`);
-    record.stoppedAt = await lastEventIdOf(sessionId);
+    record.stoppedAt = (
+      await caller.query((sql) => sql`select last_event_id from holdpoint.sessions where id = ${sessionId}`)
+    )[0].last_event_id;
   };
 
   const actions = stopAfterMs === null ? [] : [stop()];
@@ -95,6 +81,7 @@ export async function playRun(caller, random, lastEventIdOf) {
     actions.push(...decisions.map((decision) => thought.then(() => decide(event.data.approval_id, decision))));
   }
   await Promise.all(actions);
+  if (scheduleId) record.firings = await retireSchedule(caller, scheduleId);
   return record;
 }
 

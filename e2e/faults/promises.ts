@@ -4,6 +4,7 @@ import { eventType, payloadsOf } from "@/lib/services/testing/event-feed";
 import { applyEvents, EMPTY_TRANSCRIPT } from "@/lib/transcript/transcript";
 import { FILES_EACH } from "./person";
 import { brokenRequestPromises } from "./requests";
+import { brokenSchedulePromises } from "./schedules";
 
 /** Pruning deltas moves where a message begins, and nothing else. */
 const transcriptOf = (events) =>
@@ -35,6 +36,7 @@ export function* brokenPromises({ record, stored: log, callIds, liveTasks, effec
     isGuarded ? files.filter((name) => name.startsWith("held-")).map(markIn) : effects,
   );
   yield* brokenRequestPromises(record, stored, received);
+  if (record.firings) yield* brokenSchedulePromises(record);
   yield* checkStream(record.events);
   if (!isDeepStrictEqual(transcriptOf(record.events), transcriptOf(log)))
     yield "the client's transcript is not the stored one";

@@ -6,8 +6,9 @@ import { retryWhileDatabaseDown } from "@/db/client";
 import { withConnection } from "@/db/connect";
 import { startScriptedServer } from "@/lib/model/testing/scripted-server";
 import { eventType } from "@/lib/services/testing/event-feed";
+import { insist } from "./client";
 import { FAULTS, Fleet } from "./fleet";
-import { insist, playRun, scriptedAgent } from "./person";
+import { playRun, scriptedAgent } from "./person";
 import { brokenPromises, withSubagentsCalls } from "./promises";
 import { seeded } from "./random";
 import { HOLD_SECONDS, startCountingServer } from "./requests";
@@ -24,7 +25,12 @@ export async function runFaultTest({ seed, runs, faults }) {
   const violations = [];
   let records;
   try {
-    const caller = { origins: fleet.origins, token: variables.HOLDPOINT_API_KEY, random: seeded(`${seed} client`) };
+    const caller = {
+      origins: fleet.origins,
+      token: variables.HOLDPOINT_API_KEY,
+      random: seeded(`${seed} client`),
+      query: (ask) => retryWhileDatabaseDown(() => withConnection(fleet.databaseUrl, ask)),
+    };
     await insist(caller, "PATCH", "/v1/settings", {
       max_active_runs_per_user: AT_ONCE,
       request_hold_seconds: HOLD_SECONDS,
@@ -52,16 +58,13 @@ export async function runFaultTest({ seed, runs, faults }) {
 }
 
 async function playUnderFaults(fleet, caller, { seed, runs, faults }) {
-  const query = (sessionId) => (sql) => sql`select last_event_id from holdpoint.sessions where id = ${sessionId}`;
-  const lastEventIdOf = async (id) =>
-    (await retryWhileDatabaseDown(() => withConnection(fleet.databaseUrl, query(id))))[0].last_event_id;
   const records = [];
   let [begun, struck] = [0, 0];
   // Runs and faults keep pace with each other, so that every fault meets runs in flight.
   const play = async () => {
     while (begun < runs) {
       if (begun >= ((struck + 1) * runs) / (faults + 1) + AT_ONCE / 2) await sleep(50);
-      else records.push(await playRun(caller, seeded(`${seed} run ${begun++}`), lastEventIdOf));
+      else records.push(await playRun(caller, seeded(`${seed} run ${begun++}`)));
     }
   };
   const strike = async () => {
@@ -87,7 +90,7 @@ async function storedFacts(sql, home, { sessionId, runId, mode }) {
   const workspace = join(home, "sessions", sessionId, "workspace");
   const path = join(workspace, mode === "guarded" ? "../home" : ".", "effects");
   const effects = existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
-  const files = existsSync(workspace) ? readdirSync(workspace) : [];
+  const files = existsSync(workspace) ? readdirSync(workspace).filter((name) => name !== "uploads") : [];
   return { stored: [...stored], callIds: calls.map(({ id }) => id), liveTasks: live.length, effects, files };
 }
 
@@ -102,7 +105,8 @@ function tally(records) {
   const add = (name, amount = 1) => {
     counts[name] = (counts[name] ?? 0) + amount;
   };
-  for (const { events, acknowledged, drops } of records) {
+  for (const { events, acknowledged, drops, firings } of records) {
+    if (firings) add(`schedules fired by ${firings[0].cause}`);
     add("decisions acknowledged", acknowledged.length);
     add("streams dropped", drops);
     for (const { type, data } of withSubagentsCalls(events)) {
