@@ -28,7 +28,7 @@ export class Installation {
     readonly home: string,
     port: number,
     given: Variables,
-    readonly program?: string[],
+    public program?: string[],
   ) {
     const key = randomUUID();
     this.url = `http://127.0.0.1:${port}`;

@@ -31,11 +31,7 @@ export async function openCache(
 ): Promise<ShownPath> {
   const path = cachePath(userId, workspaceId);
   await mkdir(path, { recursive: true, mode: 0o700 });
-  await Promise.all(
-    Object.keys(CACHED).map((name) =>
-      mkdir(join(/* turbopackIgnore: true */ path, name)).catch(unless("EEXIST", "EACCES")),
-    ),
-  );
+  await Promise.all(Object.keys(CACHED).map((name) => mkdir(join(path, name)).catch(unless("EEXIST", "EACCES"))));
   // Retention goes by this time.
   await utimes(path, new Date(), new Date());
   await linkHome(realHomePath("sessions", sessionId, "home"), sandboxed ? IN_SANDBOX : path);
@@ -46,13 +42,8 @@ export async function openCache(
 async function linkHome(home: string, cache: string): Promise<void> {
   if (await lstat(join(/* turbopackIgnore: true */ home, CACHED.npm)).catch(unlessAbsent)) return;
   for (const [name, place] of Object.entries(CACHED)) {
-    await inParentOf(
-      home,
-      place,
-      (folder, entry) => symlink(join(/* turbopackIgnore: true */ cache, name), folder.pathOf(entry)),
-      {
-        create: true,
-      },
-    ).catch(unless("EEXIST", "ENOTDIR", "ELOOP", "EACCES"));
+    await inParentOf(home, place, (folder, entry) => symlink(join(cache, name), folder.pathOf(entry)), {
+      create: true,
+    }).catch(unless("EEXIST", "ENOTDIR", "ELOOP", "EACCES"));
   }
 }
