@@ -25,7 +25,7 @@ const script =
       stdio: "inherit",
     });
 
-const SCRIPTS = ["policy", "undo", "compression", "long-session", "stalls", "audit", "sandbox"];
+const SCRIPTS = ["policy", "undo", "compression", "first-paint", "long-session", "stalls", "audit", "sandbox"];
 const SUITES: Record<string, Suite> = {
   "side-by-side": sideBySide,
   sizes,

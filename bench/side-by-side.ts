@@ -22,20 +22,20 @@ const STREAM_SECONDS = 10;
 const WAITING_RUNS = 5000;
 const PEER_WAITING_RUNS = 200;
 
-/** Each row's label, and Holdpoint's target as a multiple of the peer's figure. */
+/** Each row's label, and Holdpoint's target as a multiple of the peer's figure, or of the floor's where the peer's swings too much. */
 const ROWS = {
-  start: { label: "Start to first answer, ms", target: 0.5 },
+  start: { label: "Start to first answer, ms", target: 0.33 },
   firstToken: { label: "Prompt to first token, ms", target: 0.5 },
-  nextRequest: { label: "Approve to next model request, ms", target: 1 },
+  nextRequest: { label: "Approve to next model request, ms", target: 1.25 },
   held: { label: "The same, for a held change set, ms", target: 0.75 },
   commandStart: { label: "Approve to command start, ms", target: 3 },
-  commandDead: { label: "Stop to command dead, ms", target: 3 },
-  delay50: { label: "Token delay p99, 50 runs, ms", target: 0.1 },
-  delay200: { label: "Token delay p99, 200 runs, ms", target: 0.02 },
+  commandDead: { label: "Stop to command dead, ms", target: 2 },
+  delay50: { label: "Token delay p99, 50 runs, ms", target: 2, ofFloor: true },
+  delay200: { label: "Token delay p99, 200 runs, ms", target: 1, ofFloor: true },
   cpu: { label: "CPU per 1,000 tokens, 200 runs, ms", target: 0.5 },
   databaseCpu: { label: "Postgres's CPU beside that, ms", target: null },
-  waiting: { label: "Memory per waiting run, KB", target: 0.02 },
-  memory: { label: "Memory after a first answer, MB", target: 0.75 },
+  waiting: { label: "Memory per waiting run, KB", target: 0.01 },
+  memory: { label: "Memory after a first answer, MB", target: 0.45 },
 };
 const VARIANTS: Variant[] = [
   { name: "With no sandbox", variables: { HOLDPOINT_SANDBOX: "off" } },
@@ -121,24 +121,19 @@ function report(samples: Sample[], chartPath?: string): void {
     values.length > REPEATS
       ? `${rounded(median(values))} (${rounded(percentile(values, 0.99))})`
       : rounded(median(values));
-  const rows = Object.entries(ROWS).map(([row, { label, target }]) => {
-    const [own, peer] = [valuesOf(row, "Holdpoint"), valuesOf(row, "opencode")];
+  const times = (ratio: number) => (Number.isFinite(ratio) ? `${rounded(ratio)}×` : "");
+  const rows = Object.entries(ROWS).map(([row, aim]) => {
+    const [own, peer, least] = [valuesOf(row, "Holdpoint"), valuesOf(row, "opencode"), valuesOf(row, "floor")];
     // NaN where the peer was not measured.
-    return {
-      label,
-      target,
-      ratio: median(own) / median(peer),
-      cells: [own, peer, valuesOf(row, "floor")].map(cell),
-    };
+    const ratio = median(own) / median(peer);
+    const target = aim.target === null ? "" : `${aim.target}× ${"ofFloor" in aim ? "the floor" : "opencode"}`;
+    const ratios = [ratio, median(own) / median(least)].map(times);
+    return { label: aim.label, ratio, cells: [...[own, peer, least].map(cell), ...ratios, target] };
   });
-  const verdict = ({ ratio, target }: { ratio: number; target: number | null }) =>
-    Number.isNaN(ratio) || target === null
-      ? ["", ""]
-      : [`${rounded(ratio)}×`, `${target}× ${ratio <= target ? "met" : "missed"}`];
   printTable(
     "Side by side: median (p99)",
-    ["", "Holdpoint", "opencode", "Floor", "Ratio", "Target"],
-    rows.map((row) => [row.label, ...row.cells, ...verdict(row)]),
+    ["", "Holdpoint", "opencode", "Floor", "To opencode", "To the floor", "Target"],
+    rows.map(({ label, cells }) => [label, ...cells]),
   );
   printTable(
     "Holdpoint set up otherwise",

@@ -24,10 +24,11 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
   const { sessions, sharing } = useActivity();
   const [transcript, setTranscript] = useState(initialTranscript);
   const [changes, setChanges] = useState<Partial<Session>>({});
-  const received = useRef({ lastId: initialTranscript.lastEventId, batch: [] as SessionEvent[] });
+  const received = useRef({ lastId: initialTranscript.lastEventId, batch: [] as SessionEvent[], messageId: "" });
 
   function flush(): void {
     const events = received.current.batch.splice(0);
+    if (events.length === 0) return;
     setTranscript((known) => applyEvents(known, events));
     for (const { type, data } of events) {
       if (type !== "session.updated") continue;
@@ -45,6 +46,11 @@ export function useLiveSession(initialSession: Session, initialTranscript: Trans
       const event = { id: Number(frame.id), type: frame.event, data: JSON.parse(frame.data) } as SessionEvent;
       received.current.lastId = event.id;
       if (received.current.batch.push(event) === 1) setTimeout(flush, BATCH_MS);
+      // A person is waiting for a reply's first words, so they are not held for the batch.
+      if ("message_id" in event.data && event.data.message_id !== received.current.messageId) {
+        received.current.messageId = event.data.message_id;
+        flush();
+      }
     },
   });
 
