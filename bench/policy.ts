@@ -97,7 +97,7 @@ async function timeCheck(): Promise<void> {
 
 async function timeBacktests(): Promise<void> {
   const admin = await createPerson("admin");
-  await importRules(admin, { text: written(RULES).join("\n"), scope: "team", preview: false });
+  await importRules(admin, { text: written(RULES).join("\n"), scope: "team", preview: false, mode: "add" });
   let stored = 0;
   for (const count of CALLS) {
     await storeCalls(admin, stored, count);

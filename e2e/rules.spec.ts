@@ -29,6 +29,9 @@ test("an admin backtests a rule, saves it, tries it, edits it and deletes it", a
   await expect(dialog.getByRole("alert")).toContainText("not valid bash");
   await dialog.getByLabel("Pattern").fill("ls");
   await dialog.getByLabel("Note").fill("<b>Use glob</b>");
+  await dialog.getByLabel("Try it before you save").fill("ls src");
+  await expect(dialog.getByTestId("verdict")).toContainText("Deny");
+  await expect(dialog).toContainText("This rule decides it.");
   await dialog.getByRole("button", { name: "Backtest" }).click();
   await expect(dialog.getByRole("status")).toContainText("changed 1 of");
   await expect(dialog.getByRole("listitem")).toContainText("ls -la");
@@ -40,6 +43,13 @@ test("an admin backtests a rule, saves it, tries it, edits it and deletes it", a
     /^Asksh -c/,
     /^Denyls/,
   ]);
+
+  await page.getByRole("button", { name: "Add rule" }).click();
+  await dialog.getByLabel("Pattern").fill("ls");
+  allowedErrors.push(/status of 409/);
+  await dialog.getByRole("button", { name: "Save rule" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("a team rule already");
+  await dialog.getByRole("button", { name: "Cancel" }).click();
 
   await choose(page, "ls", "Edit");
   await dialog.getByLabel("Action").selectOption("ask");
@@ -94,6 +104,46 @@ test("a member imports a spreadsheet's file, and an admin promotes one rule and 
     await expect(rowOf(admin.page, pattern)).toHaveCount(0);
   }
   expect((await member.api.get("/v1/rules")).rules).toMatchObject([{ pattern: "make café", scope: "team" }]);
+});
+
+test("a member makes their rules match Claude Code's settings, and sees a rule that was added meanwhile first", async ({
+  member: { page, api },
+  allowedErrors,
+}) => {
+  await api.post("/v1/rules/import", {
+    text: "action,tool,pattern,enabled,note\nallow,shell,git push *\ndeny,read,.env,no\nallow,shell,make,,Ours",
+  });
+  const permissions = {
+    allow: ["Bash(make)", "Edit(src/**)", "WebSearch"],
+    deny: ["Bash(git push:*)", "Read(./.env)", "Read(~/.ssh/**)"],
+    defaultMode: "plan",
+  };
+  await page.goto("/rules");
+  await page.getByRole("button", { name: "Import" }).click();
+  const dialog = page.getByRole("dialog");
+  const listed = (name) => dialog.getByRole("list", { name, exact: true }).getByRole("listitem");
+  await dialog.getByLabel("File", { exact: true }).setInputFiles({
+    name: "settings.json",
+    mimeType: "application/json",
+    buffer: Buffer.from(JSON.stringify({ permissions })),
+  });
+  await expect(listed("Edits that adding leaves out")).toHaveText([/make.*Note: “Ours” now, none in the file/]);
+  await expect(listed("No equivalent here")).toHaveCount(3);
+
+  await dialog.getByLabel("Make the rules match this file").check();
+  await expect(listed("Will be changed")).toHaveText([
+    /make/,
+    /Action: allow now, deny in/,
+    /State: disabled now, enabled in/,
+  ]);
+  await api.post("/v1/rules", { action: "ask", tool: "shell", pattern: "deploy" });
+  allowedErrors.push(/status of 409/);
+  await dialog.getByRole("button", { name: "Match the file" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("changed since the preview");
+  await expect(listed("Will be removed")).toHaveText([/deploy/]);
+  await dialog.getByRole("button", { name: "Match the file" }).click();
+  await expect(rowOf(page, "git push *")).toContainText("Deny");
+  await expect(page.getByRole("table", { name: "Rules" }).locator("tbody tr")).toHaveCount(4);
 });
 
 test("a starter pack adds rules that can be searched", async ({ admin: { page } }) => {

@@ -91,7 +91,14 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
 
 type ToggleProps = Omit<ComponentProps<"input">, "type"> & Pick<FieldProps, "label" | "hint" | "path">;
 
-function Toggle({ label, hint, path, className, look, ...rest }: ToggleProps & { look: string }): ReactNode {
+function Toggle({
+  label,
+  hint,
+  path,
+  className,
+  look,
+  ...rest
+}: ToggleProps & { look: string; type?: "radio" }): ReactNode {
   const id = useId();
   const [problem, box] = useFieldProblem(path);
   return (
@@ -114,6 +121,10 @@ function Toggle({ label, hint, path, className, look, ...rest }: ToggleProps & {
 
 export function Checkbox(props: ToggleProps): ReactNode {
   return <Toggle {...props} look="mt-0.5 size-4 accent-accent" />;
+}
+
+export function Radio(props: ToggleProps): ReactNode {
+  return <Toggle {...props} type="radio" look="mt-0.5 size-4 accent-accent" />;
 }
 
 export function Switch(props: ToggleProps): ReactNode {

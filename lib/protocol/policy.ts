@@ -9,6 +9,8 @@ export const checkBody = z.object({
   arguments: argumentsSchema,
   mode: modeSchema.optional(),
   rules: drafts.optional().describe("Used in place of the stored rules."),
+  draft: ruleDraftSchema.optional().describe("An unsaved rule, tried together with the others."),
+  replaces: idSchema.optional().describe("A stored rule to leave out, because the draft is its new form."),
   session_id: idSchema.optional(),
 });
 export type CheckBody = z.infer<typeof checkBody>;

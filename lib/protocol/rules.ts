@@ -71,6 +71,15 @@ export type RuleDraft = z.infer<typeof ruleDraftSchema>;
 export const ruleChangesSchema = z.object(ruleFields).partial();
 export type RuleChanges = z.infer<typeof ruleChangesSchema>;
 
+/** Allowed unless asked, because a program may add a rule for a while and then delete it by the id that it was given. */
+export const saveRuleQuery = z.object({
+  duplicate: z
+    .enum(["allow", "refuse"])
+    .default("allow")
+    .describe("`refuse` answers 409 if a rule in force says the same."),
+});
+export type SaveRuleQuery = z.infer<typeof saveRuleQuery>;
+
 export const ruleSchema = z.object({
   ...ruleFields,
   id: idSchema,

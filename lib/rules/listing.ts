@@ -5,9 +5,11 @@ import { storable } from "@/db/columns";
 import { olderThan, pageOf } from "@/db/paging";
 import { users } from "@/db/schema/accounts";
 import { rules } from "@/db/schema/rules";
+import type { Tx } from "@/db/transaction";
 import { warningOf } from "@/lib/policy/never-matches";
 import type { Actor } from "@/lib/protocol/common";
 import type { Rule, RuleDraft, RuleList, RulesQuery } from "@/lib/protocol/rules";
+import type { StoredRule } from "./compare";
 import type { NewRule, RuleRow } from "./rules";
 
 const owners = alias(users, "owners");
@@ -34,9 +36,22 @@ export function columnsOf({ expires_at, ...draft }: RuleDraft): NewRule {
   return { ...draft, expiresAt: expires_at ? new Date(expires_at) : null };
 }
 
-/** The team's rules, or one person's lasting ones. */
-export function inScope(actor: Actor, scope: RuleDraft["scope"]): SQL | undefined {
-  return scope === "team" ? isNull(rules.ownerId) : and(eq(rules.ownerId, actor.id), isNull(rules.sessionId));
+export function storedRuleOf(row: RuleRow): StoredRule {
+  return { id: row.id, ...draftOf(row) };
+}
+
+/** One person's lasting rules, or for null the team's. */
+export function rulesOf(q: Queryable, ownerId: string | null) {
+  return q
+    .select()
+    .from(rules)
+    .where(ownerId ? and(eq(rules.ownerId, ownerId), isNull(rules.sessionId)) : isNull(rules.ownerId))
+    .orderBy(rules.tool, rules.pattern, rules.action, rules.id);
+}
+
+/** Taken before any rule's row, so that a rule or a file that is sent twice at once is not added twice. */
+export async function lockRulesOf(tx: Tx, ownerId: string | null): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`rules of ${ownerId ?? "team"}`}))`);
 }
 
 /** A rule tied to a session is as private as the session, even from admins. */
@@ -58,8 +73,7 @@ export async function findRules(q: Queryable, where: SQL | undefined, limit: num
     .orderBy(desc(rules.createdAt), desc(rules.id))
     .limit(limit);
   return rows.map(({ row, owner, author }) => ({
-    id: row.id,
-    ...draftOf(row),
+    ...storedRuleOf(row),
     scope: row.scope,
     owner,
     author,

@@ -1,6 +1,5 @@
 import { and, eq, gt, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
-import { db, type Queryable } from "@/db/client";
-import { storable } from "@/db/columns";
+import { db, onlyRow, type Queryable } from "@/db/client";
 import { prebuilt } from "@/db/prebuilt";
 import { rules } from "@/db/schema/rules";
 import type { Tx } from "@/db/transaction";
@@ -8,6 +7,7 @@ import { audit } from "@/lib/audit/audit";
 import type { PolicyRule } from "@/lib/policy/types";
 import type { Person } from "@/lib/protocol/common";
 import { type RuleSummary, summaryOf } from "@/lib/protocol/rules";
+import { identityOf } from "./compare";
 
 export type RuleRow = typeof rules.$inferSelect;
 export type NewRule = typeof rules.$inferInsert;
@@ -76,11 +76,6 @@ export async function rememberRules(
   await insertRules(tx, actor, fresh);
 }
 
-/** Equal for two rules of one owner that say the same thing. */
-export function identityOf(rule: PolicyRule): string {
-  return storable([rule.scope, rule.action, rule.tool, rule.exact, rule.reviewers ?? 0, rule.pattern].join(" "));
-}
-
 export async function insertRules(tx: Tx, actor: Person, drafts: NewRule[]): Promise<RuleRow[]> {
   const values = drafts.map((draft) => ({
     ...draft,
@@ -94,6 +89,11 @@ export async function insertRules(tx: Tx, actor: Person, drafts: NewRule[]): Pro
   }
   for (const row of rows) auditRule(tx, actor, "rule.created", row);
   return rows;
+}
+
+export async function rewriteRule(tx: Tx, actor: Person, before: RuleRow, columns: NewRule): Promise<void> {
+  const row = onlyRow(await tx.update(rules).set(columns).where(eq(rules.id, before.id)).returning());
+  auditRule(tx, actor, "rule.updated", row, before);
 }
 
 export function auditRule(

@@ -1,22 +1,29 @@
 "use client";
 
+import { FileUp } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api } from "@/app/ui/api";
-import { Badge } from "@/app/ui/badge";
-import { Button } from "@/app/ui/button";
+import { api, type BodyOf } from "@/app/ui/api";
+import { Button, buttonClass } from "@/app/ui/button";
 import { Dialog, DialogActions } from "@/app/ui/dialog";
-import { Field, Input } from "@/app/ui/field";
+import { Radio } from "@/app/ui/field";
 import { plural } from "@/app/ui/format";
 import { ErrorNotice, Notice } from "@/app/ui/notice";
 import { useAction } from "@/app/ui/use-action";
 import { LIMITS } from "@/lib/protocol/common";
+import { isAppError } from "@/lib/protocol/errors";
 import { formatBytes } from "@/lib/protocol/files";
-import type { ImportReport } from "@/lib/protocol/rule-files";
+import type { ImportBody, ImportReport, LineProblem } from "@/lib/protocol/rule-files";
 import type { RuleDraft } from "@/lib/protocol/rules";
 import { decodeText } from "@/lib/text/decode";
-import { RuleText } from "./rule-text";
+import { ImportPreview } from "./import-preview";
 
-const SHOWN = 200;
+type Mode = ImportBody["mode"];
+type Chosen = { name: string; text: string } & Record<Mode, ImportReport>;
+
+const MODES: [Mode, string][] = [
+  ["add", "Add the file's new rules"],
+  ["match", "Make the rules match this file"],
+];
 
 async function textOf(file: File): Promise<string> {
   if (file.size > LIMITS.jsonBodyBytes)
@@ -26,89 +33,125 @@ async function textOf(file: File): Promise<string> {
   return text;
 }
 
+function countsOf({ rules, not_in_file }: ImportReport, mode: Mode): Record<"add" | "change" | "remove", number> {
+  return {
+    add: rules.filter(({ is_new }) => is_new).length,
+    change: mode === "match" ? rules.filter(({ status }) => status === "changed").length : 0,
+    remove: mode === "match" ? not_in_file.length : 0,
+  };
+}
+
+function hintOf(report: ImportReport, mode: Mode): string {
+  const { add, change, remove } = countsOf(report, mode);
+  return mode === "add"
+    ? `Adds ${plural(add, "rule")}. Those you have stay as they are.`
+    : `Adds ${plural(add, "rule")}, changes ${change} and removes ${remove}.`;
+}
+
 export function ImportDialog({ scope, onClose }: { scope: RuleDraft["scope"]; onClose(): void }): ReactNode {
-  const [chosen, setChosen] = useState<{ text: string; report: ImportReport } | null>(null);
+  const [chosen, setChosen] = useState<Chosen | null>(null);
+  const [mode, setMode] = useState<Mode>("add");
   const { run, pending, error } = useAction();
-  const send = (text: string, preview: boolean): Promise<ImportReport> =>
-    api("POST /v1/rules/import", { body: { text, scope, preview } });
+  const send = (body: BodyOf<"POST /v1/rules/import">): Promise<ImportReport> =>
+    api("POST /v1/rules/import", { body: { ...body, scope } });
+  const preview = async (name: string, text: string): Promise<void> => {
+    const [add, match] = await Promise.all([
+      send({ text, preview: true }),
+      send({ text, preview: true, mode: "match" }),
+    ]);
+    setChosen({ name, text, add, match });
+  };
   const choose = async (input: HTMLInputElement): Promise<void> => {
     const [file] = input.files ?? [];
-    setChosen(null);
     if (!file) return;
-    const text = await textOf(file);
-    const report = await send(text, true);
+    setChosen(null);
     // Otherwise choosing the same file again, once it is mended, would not count as a change.
-    if (report.problems.length) input.value = "";
-    setChosen({ text, report });
+    input.value = "";
+    await preview(file.name, await textOf(file));
   };
-  const count = chosen?.report.problems.length === 0 ? chosen.report.rules.filter((entry) => entry.is_new).length : 0;
+  const apply = async ({ name, text, [mode]: report }: Chosen): Promise<void> => {
+    try {
+      await send({ text, mode, if_version: report.version });
+    } catch (failure) {
+      if (isAppError(failure) && failure.code === "conflict") await preview(name, text);
+      throw failure;
+    }
+  };
+  const isSound = chosen?.add.problems.length === 0;
+  const { add = 0, change = 0, remove = 0 } = isSound ? countsOf(chosen[mode], mode) : {};
 
   return (
     <Dialog
       title={`Import ${scope === "team" ? "team" : "personal"} rules`}
-      description="You see what would be added first. Rules that you already have stay as they are."
+      description="You see how the file differs from your rules before anything changes."
       wide
       onClose={onClose}
     >
-      <Field
-        label="File"
-        hint="An export, a CSV with the columns action, tool and pattern, or lines such as “deny shell git push”."
-      >
-        <Input
-          type="file"
-          disabled={pending}
-          onChange={(event) => run(() => choose(event.target))}
-          className="py-1.5 file:mr-3 file:font-medium file:text-accent"
-        />
-      </Field>
-      {chosen && <Preview report={chosen.report} />}
+      <div className="flex items-center gap-3">
+        <label
+          className={buttonClass({
+            className:
+              "relative shrink-0 has-focus-visible:outline-2 has-focus-visible:outline-offset-2 has-focus-visible:outline-accent",
+          })}
+        >
+          <FileUp aria-hidden /> Choose a file
+          <input
+            type="file"
+            aria-label="File"
+            disabled={pending}
+            onChange={(event) => run(() => choose(event.target))}
+            className="sr-only"
+          />
+        </label>
+        <p className={chosen ? "min-w-0 font-medium wrap-anywhere" : "text-[0.8125rem] text-muted"}>
+          {chosen?.name ??
+            "An export, a CSV with the columns action, tool and pattern, lines such as “deny shell git push”, or Claude Code's settings.json."}
+        </p>
+      </div>
+      {chosen && <Problems problems={chosen.add.problems} />}
+      {isSound && (
+        <fieldset className="grid gap-3 rounded-xl border bg-sunken p-3 sm:grid-cols-2">
+          <legend className="sr-only">What to do</legend>
+          {MODES.map(([value, label]) => (
+            <Radio
+              key={value}
+              name="mode"
+              label={label}
+              hint={hintOf(chosen[value], value)}
+              checked={mode === value}
+              onChange={() => setMode(value)}
+            />
+          ))}
+        </fieldset>
+      )}
+      {chosen && (
+        <ImportPreview report={isSound ? chosen[mode] : { ...chosen.add, rules: [], not_in_file: [] }} mode={mode} />
+      )}
       <ErrorNotice error={error} />
       <DialogActions>
         <Button onClick={onClose}>Cancel</Button>
         <Button
-          variant="primary"
+          variant={remove > 0 ? "danger" : "primary"}
           pending={pending}
-          disabled={count === 0}
-          onClick={async () => chosen && (await run(() => send(chosen.text, false))) && onClose()}
+          disabled={add + change + remove === 0}
+          onClick={async () => chosen && (await run(() => apply(chosen))) && onClose()}
         >
-          {count ? `Import ${plural(count, "rule")}` : "Import"}
+          {mode === "match" ? "Match the file" : add ? `Import ${plural(add, "rule")}` : "Import"}
         </Button>
       </DialogActions>
     </Dialog>
   );
 }
 
-function Preview({ report: { rules, problems, ignored_fields } }: { report: ImportReport }): ReactNode {
-  if (problems.length > 0) {
-    return (
-      <Notice tone="danger" role="alert" title="Nothing can be imported until these lines are mended">
-        <ul className="mt-1 flex flex-col gap-1">
-          {[...new Set(problems.map(({ line, message }) => `Line ${line}: ${message}`))].map((text) => (
-            <li key={text}>{text}</li>
-          ))}
-        </ul>
-      </Notice>
-    );
-  }
-  const shown = rules.slice(0, SHOWN).map((entry, position) => ({ ...entry, position }));
+function Problems({ problems }: { problems: LineProblem[] }): ReactNode {
+  if (problems.length === 0) return null;
   return (
-    <>
-      {ignored_fields.length > 0 && (
-        <Notice tone="hold">These fields are not part of a rule and are left out: {ignored_fields.join(", ")}.</Notice>
-      )}
-      <ul aria-label="Rules in the file" className="divide-y rounded-xl border">
-        {shown.map(({ rule, is_new, warning, position }) => (
-          <li key={position} className="px-3 py-2">
-            <RuleText rule={{ ...rule, warning }}>
-              {rule.expires_at && <Badge>Until {new Date(rule.expires_at).toLocaleString()}</Badge>}
-              {!is_new && <Badge>Already there</Badge>}
-            </RuleText>
-          </li>
+    <Notice tone="danger" role="alert" title="Nothing can be imported until these lines are mended">
+      <ul className="mt-1 flex flex-col gap-1">
+        {[...new Set(problems.map(({ line, message }) => `Line ${line}: ${message}`))].map((text) => (
+          <li key={text}>{text}</li>
         ))}
-        {rules.length > SHOWN && (
-          <li className="px-3 py-2 text-muted">and {plural(rules.length - SHOWN, "more rule")}</li>
-        )}
       </ul>
-    </>
+    </Notice>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import { type ChangeEvent, type ReactNode, useMemo, useState } from "react";
 import { api } from "@/app/ui/api";
 import { changedFields } from "@/app/ui/changed-fields";
 import { FormDialog } from "@/app/ui/dialog";
@@ -10,6 +10,7 @@ import { Backtest } from "./backtest";
 import { draftOf, formOf, type RuleForm } from "./rule-form";
 import { SubjectSelect } from "./subject-select";
 import { SUBJECTS } from "./subjects";
+import { DraftTester } from "./tester";
 
 interface RuleDialogProps {
   scope: RuleDraft["scope"];
@@ -19,6 +20,8 @@ interface RuleDialogProps {
 }
 
 type TextField = "toolName" | "pattern" | "note" | "expires" | "match" | "notMatch";
+
+const query = { duplicate: "refuse" } as const;
 
 const CODE = { className: "font-mono", spellCheck: false, autoCapitalize: "none", autoComplete: "off" };
 
@@ -30,6 +33,8 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
     onChange: (event: ChangeEvent<{ value: string }>) => set({ [name]: event.target.value }),
   });
   const draft = draftOf(form, scope, rule?.enabled ?? true);
+  // Examples are checked on saving, and a disabled rule is tried as it would be when on.
+  const tried = useMemo(() => ({ ...draftOf(form, scope, true), examples: null }), [form, scope]);
   const [opened] = useState(draft);
   const { pattern, hint } = SUBJECTS[form.subject];
   const isNamed = form.subject === "other";
@@ -44,9 +49,10 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
         rule
           ? api("PATCH /v1/rules/:id", {
               params: { id: rule.id },
+              query,
               body: changedFields({ ...opened, enabled: draft.enabled }, draft),
             })
-          : api("POST /v1/rules", { body: draft })
+          : api("POST /v1/rules", { body: draft, query })
       }
       onClose={onClose}
     >
@@ -118,6 +124,7 @@ export function RuleDialog({ scope, rule, onClose }: RuleDialogProps): ReactNode
           />
         </div>
       </details>
+      <DraftTester about={form.subject} draft={tried.tool && tried.pattern ? tried : undefined} replaces={rule?.id} />
       {/* The key drops a result that no longer describes what is typed. */}
       <Backtest
         key={JSON.stringify([draft.action, draft.tool, draft.pattern, draft.exact])}

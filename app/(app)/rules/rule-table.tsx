@@ -35,7 +35,7 @@ export function RuleTable({ rules, viewer, showsOwner }: RuleTableProps): ReactN
   const { run, error } = useAction();
   const close = (): void => setOpen(null);
   const change = (rule: Rule, changes: RuleChanges): Promise<Rule> =>
-    api("PATCH /v1/rules/:id", { params: { id: rule.id }, body: changes });
+    api("PATCH /v1/rules/:id", { params: { id: rule.id }, body: changes, query: { duplicate: "refuse" } });
   const mayChange = (rule: Rule): boolean => viewer.isAdmin || rule.owner?.id === viewer.id;
 
   const actions: Column<Rule> = {

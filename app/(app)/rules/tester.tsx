@@ -38,23 +38,49 @@ function callOf(subject: Subject, text: string, use: string): Pick<CheckBody, "t
     : { tool: "network", arguments: { host: name } };
 }
 
+type Unsaved = Pick<BodyOf<"POST /v1/policy/check">, "draft" | "replaces">;
+
 /** Judges what is typed, and again whenever the page's `rules` change. */
 export function Tester({ rules }: { rules: Rule[] }): ReactNode {
-  const [subject, setSubject] = useState<Subject>("shell");
+  return (
+    <Card role="region" aria-label="Tester">
+      <Trial label="Try a call (nothing runs)" about="shell" rules={rules} />
+    </Card>
+  );
+}
+
+/** Judges what is typed as it would be once the draft is saved. */
+export function DraftTester({ about, ...unsaved }: { about: Subject } & Unsaved): ReactNode {
+  return (
+    <section aria-label="Try this rule" className="rounded-xl border bg-sunken p-3">
+      <Trial label="Try it before you save (nothing runs)" about={about} {...unsaved} />
+    </section>
+  );
+}
+
+function Trial({
+  label,
+  about,
+  rules,
+  draft,
+  replaces,
+}: { label: string; about: Subject; rules?: Rule[] } & Unsaved): ReactNode {
+  const [chosen, setSubject] = useState<Subject | null>(null);
+  const subject = chosen ?? about;
   const hydrated = useHydrated();
   const [text, setText] = useState("");
   const [mode, setMode] = useState<Mode>("default");
   const [use, setUse] = useState("");
   const routes = useApi("GET /v1/connections", {}).data?.connections.filter(({ kind }) => kind === "tcp") ?? [];
   const trial = useMemo(
-    () => ({ body: { ...callOf(subject, text, use), mode }, rules }),
-    [subject, text, use, mode, rules],
+    () => ({ body: { ...callOf(subject, text, use), mode, draft, replaces }, rules }),
+    [subject, text, use, mode, draft, replaces, rules],
   );
 
   return (
-    <Card role="region" aria-label="Tester">
+    <>
       <div className="flex flex-wrap items-start gap-3">
-        <Field label="Try a call (nothing runs)" className="grow-4 basis-72">
+        <Field label={label} className="grow-4 basis-72">
           <Textarea
             rows={1}
             readOnly={!hydrated}
@@ -90,11 +116,11 @@ export function Tester({ rules }: { rules: Rule[] }): ReactNode {
         </Field>
       </div>
       <div aria-live="polite">{text.trim() && <Verdict trial={trial} />}</div>
-    </Card>
+    </>
   );
 }
 
-function Verdict({ trial }: { trial: { body: BodyOf<"POST /v1/policy/check">; rules: Rule[] } }): ReactNode {
+function Verdict({ trial }: { trial: { body: BodyOf<"POST /v1/policy/check">; rules?: Rule[] } }): ReactNode {
   const asked = useDebounced(trial, TYPING_PAUSE_MS);
   const { data, error, loading } = useApi("POST /v1/policy/check", asked && { body: asked.body }, {
     reloadOn: asked,
@@ -104,8 +130,17 @@ function Verdict({ trial }: { trial: { body: BodyOf<"POST /v1/policy/check">; ru
     <div aria-busy={loading || asked !== trial}>
       <ErrorNotice error={error} className="mt-4" />
       {data && <Result result={data} />}
+      {data && asked?.body.draft && <p className="mt-2 text-muted">{shareOfDraft(data)}</p>}
     </div>
   );
+}
+
+/** Only the draft has no id. */
+function shareOfDraft({ rule, parts }: CheckResult): string {
+  if (rule && !rule.id) return "This rule decides it.";
+  return parts.some((part) => part.rule && !part.rule.id)
+    ? "This rule decides only a part of it."
+    : "This rule does not decide it.";
 }
 
 function Result({ result }: { result: CheckResult }): ReactNode {

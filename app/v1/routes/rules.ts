@@ -8,7 +8,14 @@ import {
   packListSchema,
   ruleScopeQuery,
 } from "@/lib/protocol/rule-files";
-import { ruleChangesSchema, ruleDraftSchema, ruleListSchema, ruleSchema, rulesQuery } from "@/lib/protocol/rules";
+import {
+  ruleChangesSchema,
+  ruleDraftSchema,
+  ruleListSchema,
+  ruleSchema,
+  rulesQuery,
+  saveRuleQuery,
+} from "@/lib/protocol/rules";
 import { backtest } from "@/lib/services/rules/backtest";
 import { addPack, exportRules, importRules, listPacks } from "@/lib/services/rules/rule-files";
 import { createRule, deleteRule, getRule, listRules, updateRule } from "@/lib/services/rules/rules";
@@ -22,8 +29,8 @@ export const ruleRoutes = [
   ),
   route(
     "POST /v1/rules",
-    { summary: "Add a rule", body: ruleDraftSchema, response: ruleSchema, status: 201 },
-    ({ actor, body }) => createRule(actor, body),
+    { summary: "Add a rule", query: saveRuleQuery, body: ruleDraftSchema, response: ruleSchema, status: 201 },
+    ({ actor, body, query }) => createRule(actor, body, query),
   ),
   route(
     "GET /v1/rules/export",
@@ -50,8 +57,13 @@ export const ruleRoutes = [
   ),
   route(
     "PATCH /v1/rules/:id",
-    { summary: "Change, disable or promote a rule", body: ruleChangesSchema, response: ruleSchema },
-    ({ actor, params, body }) => updateRule(actor, params.id, body),
+    {
+      summary: "Change, disable or promote a rule",
+      query: saveRuleQuery,
+      body: ruleChangesSchema,
+      response: ruleSchema,
+    },
+    ({ actor, params, body, query }) => updateRule(actor, params.id, body, query),
   ),
   route("DELETE /v1/rules/:id", { summary: "Delete a rule", status: 204 }, ({ actor, params }) =>
     deleteRule(actor, params.id),

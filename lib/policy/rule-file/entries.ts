@@ -1,19 +1,21 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import Papa from "papaparse";
-import type { LineProblem } from "@/lib/protocol/rule-files";
+import type { LeftOut, LineProblem } from "@/lib/protocol/rule-files";
+import { type Permission, permissionsIn } from "./claude-code/settings";
 
 /** One rule as the file gives it, before its values are understood. */
 export interface Entry {
   line: number;
   fields: Record<string, unknown>;
+  remark?: string;
 }
 
-type Found = Entry | LineProblem;
+export type Found = Entry | Permission | LeftOut | LineProblem;
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_TITLE_ROWS = 20;
 
-/** Splits JSON, JSON Lines, a spreadsheet's CSV or plain lines such as `deny shell git push` into entries. */
+/** Splits JSON, JSON Lines, Claude Code's settings, a spreadsheet's CSV or plain lines such as `deny shell git push` into entries. */
 export function entriesOf(file: string): Found[] {
   const text = file
     .replace(/^\uFEFF/, "")
@@ -51,6 +53,8 @@ function fromJson(text: string, linesBefore: number): Found[] {
       .toLowerCase();
     return [{ line: lineAt(errors[0].offset), message: `This is not valid JSON: ${cause}.` }];
   }
+  const permissions = root && permissionsIn(root, lineAt);
+  if (permissions) return permissions;
   const list =
     root?.children?.find((child) => child.type === "property" && child.children?.[0]?.value === "rules")
       ?.children?.[1] ?? root;

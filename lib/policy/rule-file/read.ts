@@ -2,14 +2,16 @@ import { warningOf } from "@/lib/policy/never-matches";
 import { problemOfStored } from "@/lib/policy/validate";
 import { describeIssues } from "@/lib/protocol/errors";
 import { plainWords } from "@/lib/protocol/plain-words";
-import type { LineProblem } from "@/lib/protocol/rule-files";
+import type { LeftOut, LineProblem } from "@/lib/protocol/rule-files";
 import { type RuleDraft, ruleDraftSchema, ruleSchema } from "@/lib/protocol/rules";
-import { type Entry, entriesOf, fieldName } from "./entries";
+import { translate } from "./claude-code/settings";
+import { type Entry, entriesOf, type Found, fieldName } from "./entries";
 
 const MAX_RULES_IN_FILE = 5000;
 
 interface RuleFile {
-  rules: { line: number; rule: RuleDraft; warning?: string }[];
+  rules: { line: number; rule: RuleDraft; warning?: string; remark?: string }[];
+  leftOut: LeftOut[];
   problems: LineProblem[];
   /** Columns or keys that mean nothing here, which may be misspelt. */
   ignoredFields: string[];
@@ -26,12 +28,16 @@ const ALIASES = new Map([
 export function readRuleFile(text: string, scope: RuleDraft["scope"], now = new Date()): RuleFile {
   // What was stored must come back whole, with the rules that do nothing.
   const isExport = /^\s*\{\s*"rules"\s*:/.test(text);
-  const entries = entriesOrProblem(text);
-  const file: RuleFile = { rules: [], problems: [], ignoredFields: [] };
+  const entries = translated(entriesOrProblem(text));
+  const file: RuleFile = { rules: [], leftOut: [], problems: [], ignoredFields: [] };
   const ignored = new Set<string>();
   for (const entry of entries) {
     if ("message" in entry) {
       file.problems.push(entry);
+      continue;
+    }
+    if ("reason" in entry) {
+      file.leftOut.push(entry);
       continue;
     }
     const fields = understood(entry);
@@ -43,15 +49,22 @@ export function readRuleFile(text: string, scope: RuleDraft["scope"], now = new 
     }
     const warning = warningOf(read, now) ?? undefined;
     if (warning && !isExport) file.problems.push({ line: entry.line, message: warning });
-    else file.rules.push({ line: entry.line, rule: read, warning });
+    else file.rules.push({ line: entry.line, rule: read, warning, remark: entry.remark });
   }
+  if (!file.rules.length && !file.problems.length) file.problems.push({ line: 1, message: "The file holds no rules." });
   return { ...file, ignoredFields: [...ignored].slice(0, 20) };
 }
 
-function entriesOrProblem(text: string): (Entry | LineProblem)[] {
+/** Claude Code's permissions are translated together, since a deny bears on the allows around it. */
+function translated(found: Found[]): (Entry | LeftOut | LineProblem)[] {
+  const permissions = found.filter((one) => "permission" in one);
+  const others = found.flatMap((one) => ("permission" in one ? [] : one));
+  return [...others, ...translate(permissions)].sort((a, b) => a.line - b.line);
+}
+
+function entriesOrProblem(text: string): Found[] {
   try {
     const entries = entriesOf(text);
-    if (!entries.length) return [{ line: 1, message: "The file holds no rules." }];
     const beyond = entries[MAX_RULES_IN_FILE];
     return beyond ? [{ line: beyond.line, message: `A file may hold ${MAX_RULES_IN_FILE} rules at most.` }] : entries;
   } catch (error) {

@@ -151,6 +151,39 @@ describe("stored rules", () => {
   });
 });
 
+describe("a duplicate", () => {
+  const REFUSING = "?duplicate=refuse";
+
+  test("is a rule of its own by default, so deleting it leaves the first", async () => {
+    await add(app.member, "deny", "ls");
+    await app.member.delete(`/v1/rules/${(await add(app.member, "deny", "ls")).id}`);
+    expect(await verdictOf(app.member, "ls")).toBe("deny");
+  });
+
+  test("is refused on request, however it is spaced and however often it is sent at once", async () => {
+    const send = (pattern) => app.member.call("POST", `/v1/rules${REFUSING}`, draft("deny", pattern));
+    const answers = (await Promise.all(["git push", "git push", "git  push"].map(send))).sort(
+      (a, b) => a.status - b.status,
+    );
+    const { id } = answers[0].body;
+    expect(answers.slice(1)).toMatchObject(
+      Array(2).fill({ status: 409, body: { error: { details: { rule_id: id } } } }),
+    );
+    await app.member.patch(`/v1/rules/${id}`, { enabled: false });
+    expect((await send("git push")).status).toBe(201);
+  });
+
+  test("is not made by an edit or a promotion either", async () => {
+    await add(app.admin, "deny", "ls", { scope: "team" });
+    const [own, other] = [await add(app.member, "deny", "ls"), await add(app.member, "deny", "pwd")];
+    expect([
+      await statusOf(app.member, "PATCH", `/v1/rules/${other.id}${REFUSING}`, { pattern: "ls" }),
+      await statusOf(app.admin, "PATCH", `/v1/rules/${own.id}${REFUSING}`, { scope: "team" }),
+      await statusOf(app.member, "PATCH", `/v1/rules/${own.id}${REFUSING}`, { note: "Only a note" }),
+    ]).toEqual([409, 409, 200]);
+  });
+});
+
 describe("a rule that can never match", () => {
   test("is refused with the reason, whether written, edited or imported", async () => {
     const { id } = await add(app.member, "deny", "ls");
@@ -197,6 +230,18 @@ describe("policy/check", () => {
         { text: "git commit -m a", verdict: "ask" },
       ],
     });
+  });
+
+  test("an unsaved rule is tried among the stored ones, or in place of the one that it edits", async () => {
+    const { id } = await add(app.member, "deny", "make install");
+    const unsaved = { draft: draft("allow", "make *") };
+    expect([
+      await verdictOf(app.member, "make all", unsaved),
+      await verdictOf(app.member, "make install", unsaved),
+      await verdictOf(app.member, "make install", { ...unsaved, replaces: id }),
+      await verdictOf(app.member, "make all"),
+    ]).toEqual(["allow", "deny", "allow", "ask"]);
+    await expect(check(app.member, "ls", { draft: draft("deny", "ls 'a") })).rejects.toThrow("not valid bash");
   });
 
   test.each([{}, { command: 7 }, { command: "a".repeat(256 * 1024 + 1) }])(

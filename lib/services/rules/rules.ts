@@ -7,9 +7,19 @@ import { warningOf, whyNeverMatches } from "@/lib/policy/never-matches";
 import { problemOfStored } from "@/lib/policy/validate";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError, notFound } from "@/lib/protocol/errors";
-import type { Rule, RuleChanges, RuleDraft, RuleList, RulesQuery } from "@/lib/protocol/rules";
-import { columnsOf, draftOf, findRules, pageOfRules, visibleTo } from "@/lib/rules/listing";
-import { auditRule, insertRules, type RuleRow } from "@/lib/rules/rules";
+import type { Rule, RuleChanges, RuleDraft, RuleList, RulesQuery, SaveRuleQuery } from "@/lib/protocol/rules";
+import { identityOf, isLive } from "@/lib/rules/compare";
+import {
+  columnsOf,
+  draftOf,
+  findRules,
+  lockRulesOf,
+  pageOfRules,
+  rulesOf,
+  storedRuleOf,
+  visibleTo,
+} from "@/lib/rules/listing";
+import { auditRule, insertRules, type RuleRow, rewriteRule } from "@/lib/rules/rules";
 
 export function listRules(actor: Actor, query: RulesQuery): Promise<RuleList> {
   return pageOfRules(db(), actor, query);
@@ -21,10 +31,15 @@ export async function getRule(actor: Actor, id: string): Promise<Rule> {
   return rule;
 }
 
-export async function createRule(actor: Actor, draft: RuleDraft): Promise<Rule> {
+export async function createRule(actor: Actor, draft: RuleDraft, { duplicate }: SaveRuleQuery): Promise<Rule> {
   requireScope(actor, draft.scope);
   refuse(problemOfStored(draft) ?? warningOf(draft, new Date()));
   const rule = await transaction(async (tx) => {
+    if (duplicate === "refuse") {
+      const ownerId = draft.scope === "team" ? null : actor.id;
+      await lockRulesOf(tx, ownerId);
+      await refuseDuplicate(tx, ownerId, draft);
+    }
     const row = onlyRow(await insertRules(tx, actor, [columnsOf(draft)]));
     return onlyRow(await findRules(tx, eq(rules.id, row.id), 1));
   });
@@ -33,7 +48,12 @@ export async function createRule(actor: Actor, draft: RuleDraft): Promise<Rule> 
 }
 
 /** Changing `scope` to `team` promotes a personal rule. */
-export async function updateRule(actor: Actor, id: string, changes: RuleChanges): Promise<Rule> {
+export async function updateRule(
+  actor: Actor,
+  id: string,
+  changes: RuleChanges,
+  { duplicate }: SaveRuleQuery,
+): Promise<Rule> {
   const { rule, wasTeamRule } = await transaction(async (tx) => {
     const before = await lockRule(tx, actor, id);
     const draft = { ...draftOf(before), ...changes };
@@ -49,8 +69,9 @@ export async function updateRule(actor: Actor, id: string, changes: RuleChanges)
       ownerId: scope === "team" ? null : (before.ownerId ?? actor.id),
       sessionId: scope === "session" ? before.sessionId : null,
     };
-    const updated = tx.update(rules).set({ ...columnsOf(draft), ...placement });
-    auditRule(tx, actor, "rule.updated", onlyRow(await updated.where(eq(rules.id, id)).returning()), before);
+    const saysSomethingElse = identityOf(draft) !== identityOf(draftOf(before));
+    if (duplicate === "refuse" && saysSomethingElse) await refuseDuplicate(tx, placement.ownerId, draft);
+    await rewriteRule(tx, actor, before, { ...columnsOf(draft), ...placement });
     return { rule: onlyRow(await findRules(tx, eq(rules.id, id), 1)), wasTeamRule: before.scope === "team" };
   });
   await settleWaitingCalls({ userId: wasTeamRule ? undefined : rule.owner?.id });
@@ -81,6 +102,15 @@ async function lockRule(tx: Tx, actor: Actor, id: string): Promise<RuleRow> {
   if (!row) throw notFound("rule");
   requireScope(actor, row.scope);
   return row;
+}
+
+async function refuseDuplicate(tx: Tx, ownerId: string | null, draft: RuleDraft): Promise<void> {
+  const [identity, now] = [identityOf(draft), new Date()];
+  const stored = (await rulesOf(tx, ownerId)).map(storedRuleOf);
+  const twin = stored.find((rule) => identityOf(rule) === identity && isLive(rule, now));
+  if (!twin) return;
+  const message = `This is ${ownerId ? "a personal" : "a team"} rule already. To change its note or its expiry, edit that one.`;
+  throw new AppError("conflict", message, { rule_id: twin.id });
 }
 
 function refuse(problem: string | null): void {

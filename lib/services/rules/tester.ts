@@ -7,7 +7,7 @@ import { describeCall } from "@/lib/policy/describe";
 import { explain, problemAmong } from "@/lib/policy/trial";
 import type { PolicyCall, PolicyContext, PolicyRule, Verdict } from "@/lib/policy/types";
 import { unboundContext } from "@/lib/policy/unbound-context";
-import { asPolicyRule } from "@/lib/policy/validate";
+import { asPolicyRule, problemOf } from "@/lib/policy/validate";
 import { type Actor, LIMITS } from "@/lib/protocol/common";
 import { AppError, parseInput } from "@/lib/protocol/errors";
 import { pushArgumentsSchema, requestArgumentsSchema } from "@/lib/protocol/outgoing";
@@ -27,9 +27,10 @@ export async function checkCall(actor: Actor, body: CheckBody): Promise<CheckRes
   const call = { tool: body.tool, arguments: body.arguments };
   refuseMalformed(call);
   const given = { ...(body.mode && { mode: body.mode }), ...(body.rules && { rules: await draftRules(body.rules) }) };
+  const withDraft = draftAmong(body);
   if (body.session_id) {
     const context = await sessionContextOf(db(), await ownSession(db(), actor, body.session_id));
-    const policy = { ...(await withWorkspaceFacts(call, context)), ...given };
+    const policy = withDraft({ ...(await withWorkspaceFacts(call, context)), ...given });
     const followsLinks = factsOf(call.tool).subject === "file_path" || call.tool === "sql";
     return resultOf(call, policy, followsLinks ? await judgeInWorkspace(call, { ...context, policy }) : undefined);
   }
@@ -37,7 +38,18 @@ export async function checkCall(actor: Actor, body: CheckBody): Promise<CheckRes
   const membersMayAllowHosts = (await readSettings(db())).members_may_allow_hosts;
   const connections = await usableConnections(db(), actor.id);
   const policy = unboundContext(rules, { role: actor.role, membersMayAllowHosts, connections, ...given });
-  return resultOf(call, policy);
+  return resultOf(call, withDraft(policy));
+}
+
+/** The draft comes first, so that it is the one named where a stored rule says the same. */
+function draftAmong({ draft, replaces }: CheckBody): (policy: PolicyContext) => PolicyContext {
+  const problem = draft && problemOf(draft);
+  if (problem) throw new AppError("validation", problem);
+  const drafts = draft?.enabled ? [asPolicyRule(draft)] : [];
+  return (policy) => ({
+    ...policy,
+    rules: [...drafts, ...policy.rules.filter(({ id }) => !replaces || id !== replaces)],
+  });
 }
 
 function resultOf(call: PolicyCall, policy: PolicyContext, known?: Verdict): Promise<CheckResult> {
