@@ -5,7 +5,7 @@ import { type Tx, transaction } from "@/db/transaction";
 import { removeRequest } from "@/lib/connections/http/stored-request";
 import { policyDenial } from "@/lib/gate/decide";
 import { sessionContextOf } from "@/lib/gate/session-context";
-import { logVerdict } from "@/lib/gate/verdicts";
+import { logVerdict, withNobodyToAsk } from "@/lib/gate/verdicts";
 import { judge } from "@/lib/policy/judge";
 import { stillWanted } from "@/lib/runs/background";
 import { type CallResult, type CallRow, finishCall, type OpenCall } from "@/lib/runs/calls";
@@ -130,7 +130,7 @@ async function advanceFromBackground(
     return advanceCall(held, handle, cause, outgoing, locked);
   }
 
-  logVerdict(tx, context.owner, cause.runId, { ...cause, ...outgoing }, verdict);
+  logVerdict(tx, context.owner, cause.runId, { ...cause, ...outgoing }, withNobodyToAsk(verdict));
   const finish = async (result: CallResult): Promise<CallResult> => {
     await removeRequest({ sessionId: session.id, callId: outgoing.id });
     return result;

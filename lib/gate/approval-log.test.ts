@@ -85,3 +85,12 @@ test("a rule that hands a waiting call to a reviewer gets one hit", async () => 
   await run.end();
   await expect.poll(() => hitsOf(rule)).toBe(1);
 });
+
+test("a call that nobody can be asked about does not look as if it waits", async () => {
+  app.model.script(shell("touch unattended"), "Done.");
+  const run = await app.member.ask("Go", { interactive: false });
+  await run.end();
+  expect(await logOf(run)).toMatchObject([
+    { verdict: "ask", details: { reason: expect.stringMatching(/^Nobody could be asked/) } },
+  ]);
+});

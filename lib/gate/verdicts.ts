@@ -23,7 +23,13 @@ export async function recordVerdict(
   const asksOthers = gate?.status === "open" && !asksTheSamePeople(gate, verdict);
   if (call.verdict === verdict.verdict && !asksOthers) return;
   await updateCall(held, call, { verdict: verdict.verdict });
-  logVerdict(held.tx, owner, turnIdOf(held.run), call, verdict);
+  logVerdict(held.tx, owner, turnIdOf(held.run), call, held.run.interactive ? verdict : withNobodyToAsk(verdict));
+}
+
+/** No approval's entry will follow this verdict, so its own must say how the call ended. */
+export function withNobodyToAsk(verdict: Verdict): Verdict {
+  if (verdict.verdict !== "ask") return verdict;
+  return { ...verdict, reason: `Nobody could be asked, so it was refused. ${verdict.reason}` };
 }
 
 export function logVerdict(tx: Tx, owner: Person, runId: string, call: CallRow, verdict: Verdict): void {

@@ -87,7 +87,7 @@ export function ImportDialog({ scope, onClose }: { scope: RuleDraft["scope"]; on
       wide
       onClose={onClose}
     >
-      <div className="flex items-center gap-3">
+      <div className="flex flex-wrap items-center gap-3">
         <label
           className={buttonClass({
             className:
@@ -103,7 +103,7 @@ export function ImportDialog({ scope, onClose }: { scope: RuleDraft["scope"]; on
             className="sr-only"
           />
         </label>
-        <p className={chosen ? "min-w-0 font-medium wrap-anywhere" : "text-[0.8125rem] text-muted"}>
+        <p className={chosen ? "min-w-0 font-medium wrap-anywhere" : "flex-1 basis-64 text-[0.8125rem] text-muted"}>
           {chosen?.name ??
             "An export, a CSV with the columns action, tool and pattern, lines such as “deny shell git push”, or Claude Code's settings.json."}
         </p>

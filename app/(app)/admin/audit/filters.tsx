@@ -19,6 +19,7 @@ const SUBJECTS = {
   password: "Passwords",
   token: "Tokens",
   invitation: "Invitations",
+  device: "Devices",
   session: "Sessions",
   run: "Stopped runs",
   files: "Restored files",
@@ -52,7 +53,7 @@ export function Filters({ filters, people }: { filters: AuditFilters; people: Pe
           type="search"
           name="q"
           maxLength={500}
-          placeholder="A command, a tool, a rule, a name or an email"
+          placeholder="A command, tool, rule, name or email"
           defaultValue={filters.q}
         />
       </Field>

@@ -16,7 +16,8 @@ export interface NoEquivalent extends Partial<Equivalent> {
   reason: string;
 }
 
-const EXCUSES_LOSSES = "In guarded mode, this also lets a command that may run overwrite or delete these files.";
+const EXCUSES_LOSSES =
+  "In guarded mode, this also lets a command's changes to these files land unasked, deletions too.";
 
 /** What each of Claude Code's tools is called here, when a permission names all of it. */
 const TOOLS = new Map(
