@@ -71,6 +71,8 @@ test("a shared session is live and read-only, and exports as Markdown", async ({
   await toggleSharing();
   await expect(conversation(admin.page)).toContainText("Finished.");
   await expect(shared).toContainText("報告 Q3");
+  await toggleSharing();
+  await expect(shared).toHaveCount(0);
 });
 
 test("the chosen theme outlasts a reload, and signing out forgets drafts", async ({

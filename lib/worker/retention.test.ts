@@ -7,6 +7,7 @@ import { beforeAll, expect, test } from "vitest";
 import { db } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { events, runs, sessions } from "@/db/schema/sessions";
+import { workspaces } from "@/db/schema/workspaces";
 import { useTestDatabase } from "@/db/testing/database";
 import { transaction } from "@/db/transaction";
 import { createPerson } from "@/lib/accounts/testing/people";
@@ -74,6 +75,23 @@ test("an idle session loses all but its artifacts, and is told once", async () =
     { type: "notice" },
   ]);
   expect(await readdir(homePath("sessions"))).toHaveLength(await db().$count(sessions));
+});
+
+test("a project outlasts its idle sessions, and a deleted one's leftovers go", async () => {
+  await retainFor(30);
+  const session = await sessionIdleFor(90);
+  const [kept, deleted] = [randomUUID(), randomUUID()];
+  for (const id of [kept, deleted]) {
+    await db()
+      .insert(workspaces)
+      .values({ id, name: id, kind: "project", source: "", ownerId: admin.id, removed: id === deleted });
+    await touch(homePath("projects", id, "report.md"), 90);
+    await utimes(homePath("projects", id), daysAgo(90), daysAgo(90));
+  }
+  await db().update(sessions).set({ workspaceId: kept }).where(eq(sessions.id, session));
+  await applyRetention();
+  expect(await partsOf(session)).toEqual(["artifacts"]);
+  expect((await readdir(homePath("projects"), { recursive: true })).sort()).toEqual([kept, join(kept, "report.md")]);
 });
 
 test("bytes with no row go, unless they are new, older than the database, or not ours", async () => {

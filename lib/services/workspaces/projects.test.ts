@@ -75,6 +75,17 @@ describe("a project", () => {
     expect((await project.read("medlar.txt", app.member)).status).toBe(404);
   });
 
+  test("offers the skills that were uploaded to it", async () => {
+    const project = await makeProject();
+    await project.upload(
+      "SKILL.md",
+      "---\nname: weekly\ndescription: The report\n---\nAdd up.",
+      "?path=.agents/skills/weekly",
+    );
+    const { skills } = await project.person.get(`/v1/skills?workspace_id=${project.id}`);
+    expect(skills).toMatchObject([{ name: "weekly", scope: "workspace" }]);
+  });
+
   test("gives a member no path, secret or connection", async () => {
     for (const fields of [
       { path: scratchFolder() },
