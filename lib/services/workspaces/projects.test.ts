@@ -75,6 +75,18 @@ describe("a project", () => {
     expect((await project.read("medlar.txt", app.member)).status).toBe(404);
   });
 
+  test("leaves each change in the audit log, without its instructions or the names of its files", async () => {
+    const project = await makeProject();
+    await project.upload("layoffs.csv", "a");
+    await project.remove("layoffs.csv");
+    await project.person.patch(project.url, { members: null, instructions: "Plan the layoffs." });
+    await project.person.delete(project.url);
+    const { entries } = await app.admin.get(`/v1/audit?action=workspace&user_id=${project.person.id}`);
+    const verbs = ["created", "file_uploaded", "file_deleted", "updated", "instructions_changed", "removed"];
+    expect(entries.map(({ action }) => action).reverse()).toEqual(verbs.map((verb) => `workspace.${verb}`));
+    expect(JSON.stringify(entries)).not.toContain("layoffs");
+  });
+
   test("offers the skills that were uploaded to it", async () => {
     const project = await makeProject();
     await project.upload(
