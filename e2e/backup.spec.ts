@@ -36,6 +36,7 @@ test("a backup of a running server restores whole, and its waiting approval goes
   expect(await original.run(["backup", file])).toEqual({ code: 0, output: expect.stringContaining("Saved") });
   expect((await stat(file)).mode & 0o777).toBe(0o600);
   expect(await original.api.get("/v1/health")).toMatchObject({ status: "ok" });
+  const { public_key } = await original.api.get("/v1/devices");
   await original.stop();
 
   const copy = await install(model.variables);
@@ -49,6 +50,7 @@ test("a backup of a running server restores whole, and its waiting approval goes
   );
   expect(await copy.api.get("/v1/memory")).toMatchObject({ memories: [{ text: "Weeks end on Friday" }] });
   expect(await copy.api.get(`/v1/skills/${skill.id}`)).toEqual(skill);
+  expect((await copy.api.get("/v1/devices")).public_key).toBe(public_key);
   expect(await readlink(join(copy.home, tools, "env"))).toBe("/usr/bin/env");
   expect((await stat(join(copy.home, tools, "run"))).mode & 0o777).toBe(0o750);
 });

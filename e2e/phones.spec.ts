@@ -100,6 +100,13 @@ test("a device is told of a card, a tap opens it, and signing out ends that", as
   expect((await api.get("/v1/devices")).devices).toEqual([]);
   await expect.poll(() => shown(page)).toEqual([]);
   expect(await page.evaluate(() => caches.keys())).toEqual([]);
+
+  await page.goto(service.received[1].path);
+  await page.getByLabel("Email").fill(member.email);
+  await page.getByLabel("Password").fill(member.password);
+  await button(page, "Sign in").click();
+  await expect(page).toHaveURL(service.received[1].path);
+  await expect(cards(page)).toBeVisible();
 });
 
 test("a browser stops ringing for one person when another signs in to it", async ({ member, admin, server }) => {

@@ -57,15 +57,14 @@ async function aboutGates(userId: string, { userId: ownerId, facts }: DeliveryRo
   const [first, ...others] = waiting.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   if (!first) return null;
 
-  const isQuestion = first.kind === "question";
-  const sentence = isQuestion
-    ? "The agent has a question for you."
-    : first.reviewers > 0
-      ? `${(await userById(db(), ownerId)).name}'s ${first.tool} call waits for your review.`
-      : `Your ${first.tool} call waits for your approval.`;
+  const sentence =
+    first.kind === "question"
+      ? "The agent has a question for you."
+      : first.reviewers > 0
+        ? `${(await userById(db(), ownerId)).name}'s ${first.tool} call waits for your review.`
+        : `Your ${first.tool} call waits for your approval.`;
   const more = others.length === 0 ? "" : ` ${others.length} more ${others.length === 1 ? "waits" : "wait"} with it.`;
-  const card = isQuestion ? {} : { approval_id: first.id, reviewers: first.reviewers };
-  const path = pathTo({ session_id: first.sessionId, ...card });
+  const path = pathTo({ session_id: first.sessionId, approval_id: first.id, reviewers: first.reviewers });
   return {
     message: { title: "Holdpoint is waiting for you", body: sentence + more, path, tag: first.runId },
     seconds: Math.max(Math.ceil((first.expiresAt.getTime() - Date.now()) / 1000), 0),

@@ -19,6 +19,8 @@ const OBSTACLES: Record<Obstacle, string> = {
   not_installed:
     "An iPhone or iPad notifies only for an installed app. Tap Share, then Add to Home Screen, open Holdpoint from there, and come back to this page.",
   unsupported: "This browser does not offer push notifications. On an iPhone or iPad they need version 16.4 or later.",
+  no_worker:
+    "The browser would not start the part of Holdpoint that receives notifications. That happens when it does not trust the site's certificate, or may not store site data.",
   refused:
     "Notifications from Holdpoint are blocked. Allow them in the browser's settings for this site, or the phone's for this app.",
 };

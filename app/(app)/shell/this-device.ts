@@ -2,7 +2,7 @@ import useSWR from "swr";
 import { api } from "@/app/ui/api";
 import type { Device } from "@/lib/protocol/devices";
 
-export type Obstacle = "insecure" | "not_installed" | "unsupported" | "refused";
+export type Obstacle = "insecure" | "not_installed" | "unsupported" | "refused" | "no_worker";
 
 interface ThisDevice {
   /** Why this browser cannot get notifications. */
@@ -41,8 +41,14 @@ function findObstacle(): Obstacle | null {
 }
 
 async function registerWorker(): Promise<ServiceWorkerRegistration> {
-  await navigator.serviceWorker.register("/service-worker.js");
-  return navigator.serviceWorker.ready;
+  const { serviceWorker } = navigator;
+  if (!(await serviceWorker.getRegistration())) await serviceWorker.register("/service-worker.js");
+  return serviceWorker.ready;
+}
+
+/** Any tab ends a subscription that the server does not know, and a new one is that for a moment. */
+async function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  return await navigator.locks.request("holdpoint:device", work);
 }
 
 function isMadeFor({ options }: PushSubscription, publicKey: string): boolean {
@@ -64,8 +70,7 @@ async function subscribe({ pushManager }: ServiceWorkerRegistration, publicKey: 
 }
 
 /** Brings the browser's subscription and the server's list into line. */
-async function findDevice(): Promise<Device | null> {
-  const registration = await registerWorker();
+async function findDevice(registration: ServiceWorkerRegistration): Promise<Device | null> {
   const subscription = await registration.pushManager.getSubscription();
   if (!subscription) return null;
   const { endpoint } = subscription;
@@ -80,7 +85,10 @@ async function findDevice(): Promise<Device | null> {
 
 async function inspect(): Promise<ThisDevice> {
   const obstacle = findObstacle();
-  return { obstacle, device: obstacle ? null : await findDevice() };
+  if (obstacle) return { obstacle, device: null };
+  const registration = await registerWorker().catch(() => null);
+  if (!registration) return { obstacle: "no_worker", device: null };
+  return { obstacle: null, device: await inTurn(() => findDevice(registration)) };
 }
 
 /** Undefined until the browser and the server have answered. */
@@ -94,7 +102,7 @@ export async function turnOnDevice(publicKey: string): Promise<void> {
   const permission = await Notification.requestPermission();
   if (permission === "default")
     throw new Error("The browser did not get your permission. Try again, and choose Allow.");
-  if (permission === "granted") await subscribe(await registerWorker(), publicKey);
+  if (permission === "granted") await inTurn(async () => subscribe(await registerWorker(), publicKey));
 }
 
 /** Also clears what is on show, which the next person at this browser should not see. */

@@ -6,12 +6,14 @@ import { notify } from "@/db/notifications";
 import { logins } from "@/db/schema/accounts";
 import { devices } from "@/db/schema/devices";
 import { rules } from "@/db/schema/rules";
+import { schedules } from "@/db/schema/schedules";
 import { deliveries } from "@/db/schema/webhooks";
 import { transaction } from "@/db/transaction";
 import { resetPassword } from "@/lib/accounts/passwords";
 import { ALLOW_STAND_IN, startPushService } from "@/lib/devices/testing/push-service";
 import { scratchWorkspace } from "@/lib/files/testing/scratch";
 import { MAX_DEVICES } from "@/lib/protocol/devices";
+import { fireDueSchedules } from "@/lib/services/schedules/fire";
 import { callTool, shell, useApp } from "@/lib/services/testing/app";
 import { guardedSession } from "@/lib/services/testing/guarded";
 import { cookieFrom } from "@/lib/services/testing/logins";
@@ -100,8 +102,9 @@ describe("who is told", () => {
 
   test("a question, a subagent's call and a held change ring too", async () => {
     const phone = await phoneOf(app.member);
-    await waitAt(callTool("question", { question: "Which merger?" }), app.member, "clarify.required");
+    const asked = await waitAt(callTool("question", { question: "Which merger?" }), app.member, "clarify.required");
     await allSent();
+    expect(phone.received[0].path).toBe(`/sessions/${asked.sessionId}#approval-${asked.card.clarify_id}`);
 
     app.model.reset();
     const steps = {
@@ -169,6 +172,21 @@ describe("who is told", () => {
       { body: "Your scheduled run completed.", tag: run.id, path: `/sessions/${run.sessionId}` },
     ]);
     expect(JSON.stringify(phone.received)).not.toMatch(/merger/i);
+  });
+
+  test("a firing that cannot start leads to its schedule", async () => {
+    const phone = await phoneOf(app.member);
+    await app.admin.patch("/v1/settings", { allow_yolo: true });
+    const fields = { name: "Nightly", input: "Go", timezone: "UTC", cron: "0 3 29 2 *", mode: "yolo" };
+    const { id } = await app.member.post("/v1/schedules", fields);
+    await app.admin.patch("/v1/settings", { allow_yolo: false });
+    await db()
+      .update(schedules)
+      .set({ nextAt: new Date(0) })
+      .where(eq(schedules.id, id));
+    await fireDueSchedules();
+    await allSent();
+    expect(phone.received).toMatchObject([{ body: "Your scheduled run could not start.", path: `/schedules/${id}` }]);
   });
 });
 

@@ -1,8 +1,13 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { eq } from "drizzle-orm";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { db } from "@/db/client";
+import { devices } from "@/db/schema/devices";
+import { deliveries } from "@/db/schema/webhooks";
 import { useConnections } from "@/lib/connections/testing/use-connections";
+import { ALLOW_STAND_IN, startPushService } from "@/lib/devices/testing/push-service";
 import { sandboxStatus } from "@/lib/sandbox/status";
 import { shell, useApp } from "@/lib/services/testing/app";
 import { scratchFolder } from "@/lib/tools/testing/scratch-folder";
@@ -33,6 +38,22 @@ test("a member's command, even `ls`, runs only once an admin agrees, and auto mo
   expect((await app.member.call("POST", approval, { decision: "once" })).status).toBe(403);
   await app.admin.post(approval, { decision: "once" });
   expect((await run.next("tool.completed")).output).toBe("ran\n[Exit code 0]");
+});
+
+test("only admins' devices are told of such a command", async () => {
+  await app.admin.post("/v1/rules", ALLOW_STAND_IN);
+  const phones = [await startPushService(), await startPushService()];
+  for (const [at, { id }] of [app.admin, await app.person("approver")].entries()) {
+    onTestFinished(phones[at].close);
+    await db()
+      .insert(devices)
+      .values({ ...phones[at].subscription, name: "Phone", userId: id });
+  }
+  app.model.script(shell("ls"));
+  await (await app.member.ask("List")).next("approval.required");
+  await expect.poll(() => db().$count(deliveries, eq(deliveries.status, "pending"))).toBe(0);
+  await db().delete(devices);
+  expect(phones.map(({ received }) => received.length)).toEqual([1, 0]);
 });
 
 test("a read-only workspace takes no command at all", async () => {
