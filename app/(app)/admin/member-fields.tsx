@@ -10,7 +10,11 @@ export function MemberFields({ members, people }: { members?: string[] | null; p
   const [audience, setAudience] = useState(members ? "chosen" : "everyone");
   return (
     <>
-      <Field label="Open to" path="members" hint={audience === "chosen" && "Admins can always use it."}>
+      <Field
+        label="Open to"
+        path="members add_members remove_members"
+        hint={audience === "chosen" && "Admins can always use it."}
+      >
         <Select name="audience" value={audience} onChange={(event) => setAudience(event.target.value)}>
           <option value="everyone">Everyone</option>
           <option value="chosen">Chosen people</option>

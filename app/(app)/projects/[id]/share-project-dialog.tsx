@@ -53,7 +53,7 @@ export function ShareProjectDialog({ project, onSave, onClose }: ShareProjectDia
       onSubmit={save}
       onClose={onClose}
     >
-      <Field label="Open to">
+      <Field label="Open to" path="members add_members remove_members">
         <Select name="audience" value={audience} onChange={(event) => setAudience(event.target.value)}>
           <option value="private">Only you</option>
           <option value="chosen">Chosen people</option>
