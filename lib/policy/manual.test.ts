@@ -6,7 +6,7 @@ import { judge } from "./judge";
 import { contextWith } from "./testing/judging";
 
 const read = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8");
-const manual = read("rules.md") + read("connections.md");
+const manual = ["rules.md", "connections.md", "manual/first-rule.md"].map(read).join("");
 
 const examples = [...manual.matchAll(/```rules\n(.*?)\n\n(.*?)\n```/gs)].flatMap(([, setting, calls]) => {
   const mode = /^mode (\w+)/.exec(setting)?.[1] ?? "default";
