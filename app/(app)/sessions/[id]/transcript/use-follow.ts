@@ -13,24 +13,37 @@ interface Follow {
   keepingPlace(change: () => void): void;
 }
 
+interface Place {
+  row: Element;
+  top: number;
+}
+
+/** A row marks the reader's place better than a distance, since rows change height as their scripts arrive. */
+function firstRowIn(view: Element): Place | undefined {
+  const rows = [...(view.firstElementChild?.children ?? [])];
+  const row = rows.find((each) => each.getBoundingClientRect().bottom > view.getBoundingClientRect().top);
+  return row && { row, top: row.getBoundingClientRect().top };
+}
+
 /** Keeps what is new in a conversation in view, until the reader scrolls or opens something to read. */
 export function useFollow(ready: boolean): Follow {
   const scroller = useRef<HTMLDivElement>(null);
   const follower = useRef<Follower>(null);
-  const scrolledEarly = useRef(0);
+  const readEarly = useRef<Place>(undefined);
   const [away, setAway] = useState(false);
 
   useLayoutEffect(() => {
     const view = scroller.current;
     if (!view?.firstElementChild) return;
     if (!ready) {
-      // Before hydration the column is reversed, so `scrollTop` is negative. Keep how far the reader has scrolled up.
-      scrolledEarly.current = -view.scrollTop;
+      // Before hydration the column is reversed, so `scrollTop` is negative once the reader has scrolled up.
+      if (view.scrollTop < 0) readEarly.current = firstRowIn(view);
       return;
     }
     const moving = new Follower(view);
     follower.current = moving;
-    if (scrolledEarly.current > 0) moving.leaveAt(view.scrollHeight - view.clientHeight - scrolledEarly.current);
+    const early = readEarly.current;
+    if (early) moving.leaveAt(view.scrollTop + early.row.getBoundingClientRect().top - early.top);
 
     const onScroll = (): void => {
       moving.settle();
