@@ -53,6 +53,17 @@ describe("booking", () => {
     });
   });
 
+  test("shows none of a session's cost in its fork", async () => {
+    const person = await spender();
+    app.model.script(step({ text: "Done." }));
+    const run = await person.ask("Go");
+    await run.end();
+    const fork = await person.post(`/v1/sessions/${run.sessionId}/fork`, {});
+    const replay = await person.watch(`/v1/sessions/${fork.id}/events`);
+    await replay.next("notice");
+    expect([replay.all("run.completed").length, replay.all("cost.updated")]).toEqual([1, []]);
+  });
+
   test("estimates a stopped stream, even if its session is being deleted", async () => {
     const person = await spender();
     app.model.script({ text: "word ".repeat(700), midway: hold() });

@@ -15,6 +15,8 @@ export interface Copy extends ForkPoint {
   isOwn: boolean;
   /** The private folder or clone to copy, if there is one that its maker may open. */
   folder: Workspace | null;
+  /** It works in the very directory or project that the source does. */
+  sharesFolder: boolean;
   isWithheld(location: Location, isFolder?: boolean): boolean;
   /** A file that holds one of these stays behind. */
   secrets: Variables;

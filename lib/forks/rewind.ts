@@ -1,9 +1,9 @@
 import { lutimesSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { posix } from "node:path";
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { db } from "@/db/client";
-import { attachments } from "@/db/schema/files";
+import { attachments, uploads } from "@/db/schema/files";
 import { contentOf, hasContent } from "@/lib/changes/contents";
 import { removeEntry, writeEntry } from "@/lib/changes/tree";
 import { inParentOf, PinnedFolder, unless, unlessAbsent } from "@/lib/files/pinned-folder";
@@ -52,9 +52,13 @@ function removeIfEmpty(root: string, path: string): Promise<unknown> {
     .catch(unlessAbsent);
 }
 
-/** Uploads are placed before a turn's first step, so no undo point lists them. */
+/** Uploads are placed before a turn's first step, so no undo point lists them. A trigger's body is not in the folder. */
 async function removeLaterUploads({ sessionId }: Workspace, root: string, sent: Set<string>): Promise<void> {
-  const all = await db().select().from(attachments).where(eq(attachments.sessionId, sessionId));
+  const all = await db()
+    .select({ path: attachments.path })
+    .from(attachments)
+    .innerJoin(uploads, eq(uploads.id, attachments.uploadId))
+    .where(and(eq(attachments.sessionId, sessionId), eq(uploads.fromTrigger, false)));
   for (const { path } of all.filter(({ path }) => !sent.has(path))) {
     await removeAt(root, path);
     await removeIfEmpty(root, posix.dirname(path));

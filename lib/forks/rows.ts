@@ -4,8 +4,9 @@ import { artifacts, attachments, uploads } from "@/db/schema/files";
 import { calls, events, messages, runs } from "@/db/schema/sessions";
 import { undoPoints } from "@/db/schema/undo";
 import type { Tx } from "@/db/transaction";
-import type { EventType } from "@/lib/protocol/events";
+import type { Attachment, EventType } from "@/lib/protocol/events";
 import { countsOf, NO_USAGE } from "@/lib/protocol/usage";
+import { placedPathOf } from "@/lib/storage/uploads";
 import { notKeptCount } from "@/lib/undo/compare";
 import { type Copy, runIdsOf } from "./copy";
 import { type CopiedFiles, privateRootOf } from "./files";
@@ -13,11 +14,12 @@ import { type CopiedFiles, privateRootOf } from "./files";
 /** A row may hold megabytes of arguments or images. */
 const BATCH = 100;
 
-/** Streamed pieces, which later events replace, and what befell the source as a session. */
+/** Streamed pieces, which later events replace, and what befell the source as a session, or what it cost. */
 const LEFT_BEHIND: EventType[] = [
   "message.delta",
   "reasoning.delta",
   "tool.progress",
+  "cost.updated",
   "session.updated",
   "turn.removed",
 ];
@@ -65,6 +67,7 @@ function copyRuns(tx: Tx, { id: sessionId, userId, ids, runs: taken }: Copy): Pr
 async function copyMessages(tx: Tx, copy: Copy, { hasFolder }: CopiedFiles): Promise<void> {
   const { id: sessionId, source, ids, isOwn } = copy;
   const runIds = runIdsOf(copy);
+  const isPlaced = ({ from_trigger }: Attachment): boolean => !from_trigger && (hasFolder || copy.sharesFolder);
   // A summary sits on the last message that it covers, so a later turn may have left one here. It would tell of that turn.
   let summaries = await tx.$count(
     events,
@@ -92,8 +95,8 @@ async function copyMessages(tx: Tx, copy: Copy, { hasFolder }: CopiedFiles): Pro
       taskId: ids.of(message.taskId),
       content: relinked(copy, message.content),
       attachments: relinked(copy, message.attachments),
-      // Without the folder, its uploads have to be placed again.
-      images: hasFolder ? message.images : null,
+      // Null has its uploads placed again.
+      images: message.attachments.every(isPlaced) ? message.images : null,
       providerState: null,
       note: isOwn ? message.note : null,
       // Readers never saw a summary, and it may tell of the owner's memories or other sessions.
@@ -132,7 +135,9 @@ async function copyCalls(tx: Tx, copy: Copy): Promise<void> {
 async function copyFileRows(tx: Tx, { id: sessionId, userId, ids }: Copy, files: CopiedFiles): Promise<void> {
   const workspaceRoot = await privateRootOf(sessionId, userId);
   const stored = new Set(files.uploads.rows.map(({ id }) => id));
-  const named = new Map(files.uploads.attached.filter(({ id }) => stored.has(id)).map(({ path, id }) => [path, id]));
+  const named = new Map(
+    files.uploads.attached.filter(({ id }) => stored.has(id)).map((each) => [placedPathOf(each), each.id]),
+  );
   await insertAll(
     tx,
     uploads,

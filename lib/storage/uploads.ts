@@ -116,10 +116,16 @@ async function reserveName(tx: Tx, workspace: Workspace, folder: string, upload:
   }
 }
 
+/** Its path within the workspace, or for a trigger's body, within the session's temporary folder. */
+export function placedPathOf({ path, from_trigger }: Attachment): string {
+  return from_trigger ? posix.basename(path) : path;
+}
+
 /** Copies in those that are not there yet, and gives the ones that are images. */
 export async function placeUploads(workspace: Workspace, attached: Attachment[]): Promise<ModelImage[]> {
-  for (const { id, path: shown, from_trigger } of attached) {
-    const [place, path] = from_trigger ? [await tempFolderOf(workspace), posix.basename(shown)] : [workspace, shown];
+  for (const attachment of attached) {
+    const { id, from_trigger } = attachment;
+    const [place, path] = [from_trigger ? await tempFolderOf(workspace) : workspace, placedPathOf(attachment)];
     if (await statEntry(place, path)) continue;
     await withFile(openUpload(id), ({ file }) => createFile(place, path, file.createReadStream({ autoClose: false })));
   }

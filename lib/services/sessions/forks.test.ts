@@ -218,6 +218,30 @@ describe("a fork", () => {
     expect(filesOf(copy.id)).toEqual({ uploads: "/", "uploads/in.txt": "sent" });
   });
 
+  test("puts no upload back into a shared folder", async () => {
+    const project = await app.member.post("/v1/workspaces", { name: "Reports", project: true });
+    const id = await start({ workspace_id: project.id });
+    await turn(id, "one", [], { attachments: [await upload("in.txt", "sent")] });
+    await app.member.delete(`/v1/workspaces/${project.id}/files?path=uploads`);
+    await turn(await fork(app.member, id), "two");
+    expect((await app.member.get(`/v1/workspaces/${project.id}/files`)).entries).toEqual([]);
+  });
+
+  test("of a triggered run has what was posted, and what the agent saved under the same name", async () => {
+    const fields = { name: "Alerts", input: "Look", timezone: "UTC", mode: "auto" };
+    const schedule = await app.member.post("/v1/schedules", fields);
+    const { url } = await app.member.post(`/v1/schedules/${schedule.id}/trigger`);
+    app.model.script(shell("echo saved >trigger.txt"), "Seen.");
+    const firing = await app.client(null).post(new URL(url).pathname, "disk full", { "content-type": "text/plain" });
+    await (await app.member.follow(firing.run_id, firing.session_id)).end();
+
+    const copy = await fork(app.member, firing.session_id);
+    for (const id of [copy, await fork(app.member, copy)]) {
+      await turn(id, "again", [shell('cat trigger.txt "$TMPDIR/trigger.txt"')]);
+      expect(lastRequest().messages.at(-1).text).toContain("saved\ndisk full");
+    }
+  });
+
   test("says what it could not put back, or that the files are gone", async () => {
     const id = await start();
     const first = await turn(id, "one", [shell("echo 1 >a")]);

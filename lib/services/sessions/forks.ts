@@ -35,7 +35,7 @@ import { getSession } from "./sessions";
 const TITLE_KEPT = 140;
 
 const FOR_THE_MODEL =
-  "This session is a fork: its earlier turns were copied from another session. What was approved there is not approved here. Background commands, $HOME and /tmp did not come with it.";
+  "This session is a fork: its earlier turns were copied from another session. What was approved there is not approved here. Background commands, the files of loaded skills, $HOME and /tmp did not come with it.";
 
 function nullIfRefused(error: unknown): null {
   if (isAppError(error)) return null;
@@ -102,6 +102,7 @@ async function beginCopy(actor: Actor, id: string, point: ForkPoint, workspace: 
   return {
     ...{ ...point, id, isOwn, userId: actor.id, draftId: randomUUID(), ids: new NewIds() },
     folder: place?.kind === "private" || place?.kind === "git" ? place : null,
+    sharesFolder: workspace !== null && workspace.kind !== "git",
     // An owner's fork is under the same rules, which go on hiding what they hid.
     isWithheld: (location, isFolder) =>
       !isOwn && Boolean(isFolder ? denialOf("read", policy, location, true) : reasonToWithhold(policy, location)),
