@@ -94,6 +94,16 @@ test("a project outlasts its idle sessions, and a deleted one's leftovers go", a
   expect((await readdir(homePath("projects"), { recursive: true })).sort()).toEqual([kept, join(kept, "report.md")]);
 });
 
+test("a project's folder that a crash left in its idle session is moved, and not cleared", async () => {
+  const id = await sessionIdleFor(40);
+  await db().insert(workspaces).values({ id, name: "Kept", kind: "project", source: "", ownerId: admin.id });
+  await db().update(sessions).set({ workspaceId: id }).where(eq(sessions.id, id));
+  await retainFor(30);
+  await applyRetention();
+  await retainFor(null);
+  expect(existsSync(homePath("projects", id, "file"))).toBe(true);
+});
+
 test("bytes with no row go, unless they are new, older than the database, or not ours", async () => {
   const folder = sessionPath(randomUUID());
   await touch(join(folder, "workspace", "file"), 2);

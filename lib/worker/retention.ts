@@ -20,7 +20,7 @@ import { readSettings } from "@/lib/settings/settings";
 import { removeTree, removeUnusedUploads } from "@/lib/storage/remove";
 import { collectGarbage } from "@/lib/undo/garbage";
 import { cachePath } from "@/lib/workspaces/caches";
-import { removeProjectFiles } from "@/lib/workspaces/project-folder";
+import { finishMoveToProject, removeProjectFiles } from "@/lib/workspaces/project-folder";
 import { findUsable } from "@/lib/workspaces/workspaces";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -113,7 +113,7 @@ async function clearSession(sessionId: string, days: number): Promise<void> {
   if ((await workingParts(sessionId)).length === 0) return;
   const aside = homePath("sessions", randomUUID());
   await transaction(async (tx) => {
-    await lockSession(tx, sessionId);
+    await finishMoveToProject(await lockSession(tx, sessionId));
     const stillIdle = await tx.$count(sessions, and(eq(sessions.id, sessionId), idleFor(days)));
     const parts = await workingParts(sessionId);
     if (!stillIdle || parts.length === 0 || (await sessionsWithBackgroundCommands(tx)).includes(sessionId)) return;

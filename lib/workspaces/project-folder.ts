@@ -21,6 +21,17 @@ export async function makeProjectFolder(id: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
 }
 
+/** Call it before removing a session's files, among which a project's folder may still lie. */
+export async function finishMoveToProject({
+  id,
+  workspaceId,
+}: {
+  id: string;
+  workspaceId: string | null;
+}): Promise<void> {
+  if (workspaceId === id && existsSync(sessionPath(id, "workspace"))) await makeProjectFolder(id);
+}
+
 /** With the earlier versions that were kept for undo. */
 export async function removeProjectFiles(id: string): Promise<void> {
   await removeTree(workspacePath(id));

@@ -25,6 +25,7 @@ import { keepApprovalFigures } from "@/lib/services/admin/usage";
 import { removeSessionFiles } from "@/lib/storage/remove";
 import { collectWorkspaceGarbage } from "@/lib/undo/garbage";
 import { isRestoring } from "@/lib/undo/restores";
+import { finishMoveToProject } from "@/lib/workspaces/project-folder";
 import { checkWorkspaceAccess } from "@/lib/workspaces/workspaces";
 import { lockOwnSession, ownSession, visibleSession } from "./access";
 import { checkMode } from "./modes";
@@ -164,6 +165,7 @@ export async function deleteSession(actor: Actor, id: string): Promise<void> {
     ) {
       throw new AppError("conflict", "This session's changes are still landing. Try again in a moment.");
     }
+    await finishMoveToProject(session);
     await requestBackgroundKill(tx, id);
     await keepApprovalFigures(tx, id);
     await tx.delete(sessions).where(eq(sessions.id, id));

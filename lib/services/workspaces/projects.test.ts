@@ -223,6 +223,14 @@ describe("a session's private folder", () => {
     expect(await text()).toBe("one\n");
   });
 
+  test("is not deleted with its session, if a crash kept it from moving", async () => {
+    const { sessionId } = await runApproved(app, app.member, "echo one > a.txt", { mode: "auto" });
+    const { id } = (await convert(app.member, sessionId)).body;
+    renameSync(projectFolder(id), sessionPath(sessionId, "workspace"));
+    await app.member.delete(`/v1/sessions/${sessionId}`);
+    expect(await app.member.get(`/v1/workspaces/${id}/files/content?path=a.txt`)).toBe("one\n");
+  });
+
   test("stays where it is during a run", async () => {
     app.model.script(shell("touch a"));
     const run = await app.member.ask("Go");
