@@ -3,7 +3,11 @@ import { idSchema, timeSchema } from "./common";
 
 export const MAX_DEVICES = 20;
 
-const endpoint = z.url({ protocol: /^https?$/, error: "must be an address that starts with https://" }).max(2000);
+// A browser gives it encoded. In wider characters it could be too long for its index.
+const endpoint = z
+  .url({ protocol: /^https?$/, error: "must be an address that starts with https://" })
+  .max(2000)
+  .regex(/^[!-~]*$/, { error: "must be in ASCII" });
 const key = z.string().max(200);
 
 /** What a browser's `PushSubscription.toJSON()` gives, and a name. */

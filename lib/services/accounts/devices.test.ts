@@ -299,6 +299,9 @@ describe("a device", () => {
     for (const keys of [{ p256dh: offTheCurve }, { auth: "short" }])
       expect((await add({ keys: { ...subscription.keys, ...keys } })).status).toBe(422);
 
+    const overlong = Array.from({ length: 1900 }, (_, at) => String.fromCharCode(0x4e00 + at * 7)).join("");
+    expect((await add({ endpoint: `${subscription.endpoint}/${overlong}` })).status).toBe(422);
+
     const more = Array.from({ length: MAX_DEVICES }, (_, at) => add({ endpoint: `${subscription.endpoint}/${at}` }));
     expect((await Promise.all(more)).filter(({ status }) => status === 409)).toHaveLength(1);
   });
