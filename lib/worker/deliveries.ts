@@ -1,11 +1,10 @@
 import { listen } from "@/db/notifications";
 import { log } from "@/lib/base/log";
-import { pruneDeliveryLog, type Receiver, receiversWithDueDeliveries } from "@/lib/deliveries/queue";
+import { type Receiver, receiversWithDueDeliveries } from "@/lib/deliveries/queue";
 import { deliverToDevice } from "@/lib/devices/send";
 import { deliverToWebhook } from "@/lib/webhooks/send";
 
 const POLL_MS = 5000;
-const PRUNE_MS = 3_600_000;
 const DELIVER = { webhook: deliverToWebhook, device: deliverToDevice };
 
 /** Sends to webhooks and devices. Each has a lane of its own, so one that hangs delays no other. */
@@ -43,13 +42,13 @@ export function startDeliveries(): { stop(): Promise<void> } {
 
   const wake = (): void => track(openLanes());
   const unlisten = listen("deliveries", wake);
-  const timers = [setInterval(wake, POLL_MS), setInterval(() => track(pruneDeliveryLog()), PRUNE_MS)];
+  const timer = setInterval(wake, POLL_MS);
   wake();
 
   return {
     async stop() {
       unlisten();
-      timers.forEach(clearInterval);
+      clearInterval(timer);
       stopping.abort();
       await Promise.all(tasks);
     },

@@ -10,6 +10,7 @@ import { workspaces } from "@/db/schema/workspaces";
 import { transaction } from "@/db/transaction";
 import { homePath, sessionPath } from "@/lib/base/config";
 import { log } from "@/lib/base/log";
+import { pruneDeliveryLog } from "@/lib/deliveries/queue";
 import { appendEvent } from "@/lib/events/append";
 import { unlessAbsent } from "@/lib/files/pinned-folder";
 import { idSchema } from "@/lib/protocol/common";
@@ -33,6 +34,7 @@ const CACHE_DAYS = 30;
 export async function applyRetention(): Promise<void> {
   await removeUnusedUploads();
   await pruneFirings();
+  await pruneDeliveryLog();
   await removeOrphans("sessions", sessions);
   await removeOrphans("uploads", uploads);
   await removeOrphans("changes", calls);
