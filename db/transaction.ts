@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { log } from "@/lib/base/log";
 import { db, type Queryable } from "./client";
 
@@ -26,6 +27,11 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   });
   for (const task of afterCommit) task().catch((error: unknown) => log().warn({ error }, "bookkeeping failed"));
   return committed;
+}
+
+/** Transactions that lock the same name take turns, where there is no row to lock. */
+export async function lockName(tx: Tx, name: string): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${name}))`);
 }
 
 /** Makes a function that collects items during a transaction and writes them together just before it commits. */

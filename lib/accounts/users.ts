@@ -1,7 +1,7 @@
-import { and, eq, ne, sql } from "drizzle-orm";
+import { and, eq, ne } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
 import { users } from "@/db/schema/accounts";
-import type { Tx } from "@/db/transaction";
+import { lockName, type Tx } from "@/db/transaction";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError, notFound } from "@/lib/protocol/errors";
 
@@ -54,5 +54,5 @@ export async function hasHumanAdmin(q: Queryable): Promise<boolean> {
 
 /** Makes changes to accounts take turns, so that two admins cannot each demote the other. */
 export async function lockAccounts(tx: Tx): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint.accounts'))`);
+  await lockName(tx, "holdpoint.accounts");
 }

@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { onlyRow, type Queryable } from "@/db/client";
 import { memories } from "@/db/schema/memories";
-import type { Tx } from "@/db/transaction";
+import { lockName, type Tx } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
 import { PlainError } from "@/lib/base/plain-error";
 import type { Person } from "@/lib/protocol/common";
@@ -52,7 +52,7 @@ export async function requireRoom(q: Queryable, holder: Holder, text: string): P
 /** A text that is there already is not kept twice, and only counts as the newest again. */
 export async function addMemory(tx: Tx, writer: Writer, workspaceId: string | null, text: string): Promise<MemoryRow> {
   const holder = { userId: writer.actor.id, workspaceId };
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`memory of ${workspaceId ?? holder.userId}`}))`);
+  await lockName(tx, `memory of ${workspaceId ?? holder.userId}`);
   const [same] = await tx
     .update(memories)
     .set({ updatedAt: sql`now()` })

@@ -5,7 +5,7 @@ import { storable } from "@/db/columns";
 import { olderThan, pageOf } from "@/db/paging";
 import { users } from "@/db/schema/accounts";
 import { rules } from "@/db/schema/rules";
-import type { Tx } from "@/db/transaction";
+import { lockName, type Tx } from "@/db/transaction";
 import { warningOf } from "@/lib/policy/never-matches";
 import type { Actor } from "@/lib/protocol/common";
 import type { Rule, RuleDraft, RuleList, RulesQuery } from "@/lib/protocol/rules";
@@ -51,7 +51,7 @@ export function rulesOf(q: Queryable, ownerId: string | null) {
 
 /** Taken before any rule's row, so that a rule or a file that is sent twice at once is not added twice. */
 export async function lockRulesOf(tx: Tx, ownerId: string | null): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`rules of ${ownerId ?? "team"}`}))`);
+  await lockName(tx, `rules of ${ownerId ?? "team"}`);
 }
 
 /** A rule tied to a session is as private as the session, even from admins. */

@@ -4,7 +4,7 @@ import { notify } from "@/db/notifications";
 import { prebuilt } from "@/db/prebuilt";
 import { backgroundCommands } from "@/db/schema/background";
 import { runs, sessions, workers } from "@/db/schema/sessions";
-import { type Tx, transaction } from "@/db/transaction";
+import { lockName, type Tx, transaction } from "@/db/transaction";
 import { PlainError } from "@/lib/base/plain-error";
 import { appendEvent } from "@/lib/events/append";
 import { idSchema } from "@/lib/protocol/common";
@@ -44,7 +44,7 @@ export async function addBackgroundCommand(
 
 async function requireRoom(tx: Tx, userId: string, job: Pick<BackgroundRow, "id" | "sessionId">): Promise<void> {
   // A person's sessions take turns, or two could each have the last place.
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint background'), hashtext(${userId}))`);
+  await lockName(tx, `background commands of ${userId}`);
   const others = await tx
     .select({ sessionId: sessions.id })
     .from(backgroundCommands)

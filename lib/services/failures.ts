@@ -1,7 +1,7 @@
 import { isDatabaseDown, wasLeftIdle } from "@/db/client";
 import { log } from "@/lib/base/log";
 import { isDiskFull, PlainError } from "@/lib/base/plain-error";
-import { type ErrorBody, isAppError } from "@/lib/protocol/errors";
+import { AppError, type ErrorBody, type ErrorCode, isAppError } from "@/lib/protocol/errors";
 
 /** What a caller is told about an error. Anything unforeseen goes to the log, and not to them. */
 export function describeFailure(error: unknown): ErrorBody {
@@ -18,4 +18,11 @@ export function describeFailure(error: unknown): ErrorBody {
   if (error instanceof PlainError) return { code: "conflict", message: error.message };
   log().error({ error }, "a request failed");
   return { code: "internal_error", message: "Something went wrong on the server. Its log has the details." };
+}
+
+/** For `catch`: the layers below speak to the model in PlainErrors, and a route gives the same words a status. */
+export function refuseAs(code: ErrorCode): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof Error && error.name === "PlainError" ? new AppError(code, error.message) : error;
+  };
 }

@@ -9,7 +9,7 @@ import type { Actor } from "@/lib/protocol/common";
 import { AppError, notFound } from "@/lib/protocol/errors";
 import type { Memory, MemoryList, MemoryQuery, NewMemory } from "@/lib/protocol/memory";
 import { checkWorkspaceAccess, usableBy } from "@/lib/workspaces/workspaces";
-import { refuseAs } from "./files/access";
+import { refuseAs } from "./failures";
 
 /** A person's own, and those of the projects that they are in. Admins are no exception. */
 function visibleTo({ id }: Actor): SQL | undefined {

@@ -6,7 +6,7 @@ import { notify } from "@/db/notifications";
 import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { workspaces } from "@/db/schema/workspaces";
-import { type Tx, transaction } from "@/db/transaction";
+import { lockName, type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
 import { PlainError } from "@/lib/base/plain-error";
 import type { Workspace } from "@/lib/files/workspace";
@@ -104,7 +104,7 @@ export function teamWorkspaces(q: Queryable): Promise<WorkspaceRow[]> {
 /** One at a time, since each workspace is checked against the others. Open pages read theirs again after the commit. */
 export async function beginWorkspaceChange(tx: Tx): Promise<void> {
   notify(tx, "sharing");
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('holdpoint.workspaces'))`);
+  await lockName(tx, "holdpoint.workspaces");
 }
 
 /** Call it after adding or changing a workspace, before the commit. */

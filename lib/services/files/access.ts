@@ -6,17 +6,11 @@ import { type SessionContext, sessionContextOf } from "@/lib/gate/session-contex
 import type { PolicyContext } from "@/lib/policy/types";
 import { unboundContext } from "@/lib/policy/unbound-context";
 import type { Actor } from "@/lib/protocol/common";
-import { AppError, type ErrorCode } from "@/lib/protocol/errors";
+import { AppError } from "@/lib/protocol/errors";
 import { rulesInForce } from "@/lib/rules/rules";
 import type { SessionRow } from "@/lib/runs/sessions";
+import { refuseAs } from "@/lib/services/failures";
 import { findUsable, WORKSPACE_LOST } from "@/lib/workspaces/workspaces";
-
-/** For `catch`: lib/files speaks to the model in PlainErrors, and a route gives the same words a status. */
-export function refuseAs(code: ErrorCode): (error: unknown) => never {
-  return (error) => {
-    throw error instanceof Error && error.name === "PlainError" ? new AppError(code, error.message) : error;
-  };
-}
 
 /** Sharing a session does not open its workspace to people who are not among that workspace's members. */
 export async function openWorkspaceFor(actor: Actor, session: SessionRow): Promise<SessionContext> {

@@ -12,11 +12,12 @@ import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import { liveRunOf } from "@/lib/runs/runs";
 import { lockSession, type SessionRow } from "@/lib/runs/sessions";
+import { refuseAs } from "@/lib/services/failures";
 import { removeTree } from "@/lib/storage/remove";
 import { type Difference, listedChanges } from "@/lib/undo/compare";
 import { type Assessment, assessChanges, planRestore, settleBookkeeping } from "@/lib/undo/restore";
 import { isRestoring, LANDING_UNTIL, landRestore } from "@/lib/undo/restores";
-import { openWorkspaceFor, refuseAs } from "./access";
+import { openWorkspaceFor } from "./access";
 
 interface Reversal extends Omit<Difference, "leftOut"> {
   runId: string;

@@ -13,7 +13,8 @@ import { type Actor, idSchema } from "@/lib/protocol/common";
 import type { EffectFile, HeldFiles, HeldFilesQuery } from "@/lib/protocol/effects";
 import { AppError, notFound } from "@/lib/protocol/errors";
 import { runWithSession, turnIdOf } from "@/lib/runs/runs";
-import { openWorkspaceFor, refuseAs } from "@/lib/services/files/access";
+import { refuseAs } from "@/lib/services/failures";
+import { openWorkspaceFor } from "@/lib/services/files/access";
 import { maskWorkspaceSecrets } from "@/lib/workspaces/secrets";
 import { canSee, mayReview } from "./access";
 

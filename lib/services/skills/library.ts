@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { readFile, rm } from "node:fs/promises";
-import { and, asc, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, isNull, ne, type SQL } from "drizzle-orm";
 import { db, onlyRow, type Queryable } from "@/db/client";
 import { skillFiles, skills } from "@/db/schema/skills";
-import { type Tx, transaction } from "@/db/transaction";
+import { lockName, type Tx, transaction } from "@/db/transaction";
 import { audit } from "@/lib/audit/audit";
 import { sha256 } from "@/lib/base/digest";
 import type { Actor } from "@/lib/protocol/common";
@@ -17,7 +17,7 @@ import {
   type SkillLibrary,
   type SkillUploadQuery,
 } from "@/lib/protocol/skills";
-import { refuseAs } from "@/lib/services/files/access";
+import { refuseAs } from "@/lib/services/failures";
 import { requireAdmin } from "@/lib/services/roles";
 import { allFilesOf, type Bundle, readUpload } from "@/lib/skills/bundle";
 import { inLibrariesOf, loadFromLibrary, type SkillRow, toSkill } from "@/lib/skills/library";
@@ -41,7 +41,7 @@ function writableLibrary(actor: Actor, scope: SkillLibrary): Owner {
 
 /** Names and the count are checked under this lock. */
 async function lockLibrary(tx: Tx, owner: Owner): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${`skills of ${owner}`}))`);
+  await lockName(tx, `skills of ${owner}`);
 }
 
 async function visibleSkill(q: Queryable, actor: Actor, id: string): Promise<SkillRow> {

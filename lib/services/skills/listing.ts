@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { db } from "@/db/client";
-import { unboundContext } from "@/lib/policy/unbound-context";
 import type { Actor } from "@/lib/protocol/common";
 import type { SkillList, SkillsQuery } from "@/lib/protocol/skills";
-import { rulesInForce } from "@/lib/rules/rules";
-import { openWorkspaceFor } from "@/lib/services/files/access";
+import { openWorkspaceFor, pathRulesFor } from "@/lib/services/files/access";
 import { ownSession } from "@/lib/services/sessions/access";
 import { availableSkills } from "@/lib/skills/available";
 import { librarySkills } from "@/lib/skills/library";
@@ -18,6 +16,6 @@ export async function listSkills(actor: Actor, query: SkillsQuery = {}): Promise
   await checkWorkspaceAccess(db(), actor, workspaceId);
   // As for a session that has not begun: a repository has no clone yet, and so shows no skills.
   const workspace = await workspaceOf(db(), { id: randomUUID(), userId: actor.id, workspaceId });
-  const policy = unboundContext(await rulesInForce(db(), { userId: actor.id, sessionId: null }));
+  const policy = await pathRulesFor(actor.id, null, workspace);
   return availableSkills(db(), actor.id, { workspace, policy });
 }

@@ -13,7 +13,7 @@ import { endCallsInReadOnlyWorkspace, endWorkInLostWorkspaces } from "@/lib/gate
 import type { Actor, PageQuery } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import type { NewWorkspace, WorkspaceChanges, WorkspaceInfo, WorkspaceList } from "@/lib/protocol/workspaces";
-import { refuseAs } from "@/lib/services/files/access";
+import { refuseAs } from "@/lib/services/failures";
 import { requireAdmin } from "@/lib/services/roles";
 import { checkConnection } from "@/lib/workspaces/connection";
 import { widerWarning } from "@/lib/workspaces/nesting";
