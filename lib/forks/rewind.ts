@@ -1,14 +1,13 @@
 import { lutimesSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { posix } from "node:path";
-import { and, eq } from "drizzle-orm";
 import { db } from "@/db/client";
-import { attachments, uploads } from "@/db/schema/files";
 import { contentOf, hasContent } from "@/lib/changes/contents";
 import { removeEntry, writeEntry } from "@/lib/changes/tree";
 import { inParentOf, PinnedFolder, unless, unlessAbsent } from "@/lib/files/pinned-folder";
 import { onDisk } from "@/lib/files/raw-names";
 import type { Workspace } from "@/lib/files/workspace";
+import { uploadedPaths } from "@/lib/storage/uploads";
 import { changesSince } from "./changes-since";
 import type { Copy } from "./copy";
 import { visitFolder } from "./folder";
@@ -52,14 +51,10 @@ function removeIfEmpty(root: string, path: string): Promise<unknown> {
     .catch(unlessAbsent);
 }
 
-/** Uploads are placed before a turn's first step, so no undo point lists them. A trigger's body is not in the folder. */
+/** Uploads are placed before a turn's first step, so no undo point lists them. */
 async function removeLaterUploads({ sessionId }: Workspace, root: string, sent: Set<string>): Promise<void> {
-  const all = await db()
-    .select({ path: attachments.path })
-    .from(attachments)
-    .innerJoin(uploads, eq(uploads.id, attachments.uploadId))
-    .where(and(eq(attachments.sessionId, sessionId), eq(uploads.fromTrigger, false)));
-  for (const { path } of all.filter(({ path }) => !sent.has(path))) {
+  for (const path of await uploadedPaths(db(), sessionId)) {
+    if (sent.has(path)) continue;
     await removeAt(root, path);
     await removeIfEmpty(root, posix.dirname(path));
   }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, open, realpath, writeFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { and, eq, inArray, notExists, sql } from "drizzle-orm";
+import type { Queryable } from "@/db/client";
 import { attachments, uploads } from "@/db/schema/files";
 import { messages } from "@/db/schema/sessions";
 import type { Tx } from "@/db/transaction";
@@ -114,6 +115,16 @@ async function reserveName(tx: Tx, workspace: Workspace, folder: string, upload:
       .returning({ path: attachments.path });
     if (reserved.length > 0) return path;
   }
+}
+
+/** Where a session's uploads were put in its workspace. A trigger's body is not among them. */
+export async function uploadedPaths(q: Queryable, sessionId: string): Promise<string[]> {
+  const rows = await q
+    .select({ path: attachments.path })
+    .from(attachments)
+    .innerJoin(uploads, eq(uploads.id, attachments.uploadId))
+    .where(and(eq(attachments.sessionId, sessionId), eq(uploads.fromTrigger, false)));
+  return rows.map(({ path }) => path);
 }
 
 /** Its path within the workspace, or for a trigger's body, within the session's temporary folder. */

@@ -54,6 +54,19 @@ test("a repository with no commit gives its new files", async () => {
   expect(await app.member.get(path)).toContain("+first");
 });
 
+test("a file that is named like a trigger's body is not left out as an upload", async () => {
+  const workspace = await app.admin.post("/v1/workspaces", { name: "Project", git_url: makeRepository({}).path });
+  const fields = { name: "Alerts", input: "Look", timezone: "UTC", mode: "auto", workspace_id: workspace.id };
+  const { id } = await app.member.post("/v1/schedules", fields);
+  const { url } = await app.member.post(`/v1/schedules/${id}/trigger`);
+  app.model.script(shell("echo saved >trigger.json"), "Seen.");
+  const {
+    body: { run_id, session_id },
+  } = await app.client(null).call("POST", new URL(url).pathname, {}, { "content-type": "application/json" });
+  await (await app.member.follow(run_id, session_id)).end();
+  expect(await app.member.get(`/v1/sessions/${session_id}/patch`)).toContain("+saved");
+});
+
 test("paths that a rule hides are left out", async () => {
   const { path } = await changeClone({ "it's.pem": "old key\n" }, `echo "new key" >"it's.pem"; echo code >a.txt`);
   const rule = await app.member.post("/v1/rules", { action: "deny", tool: "read", pattern: "*.pem" });

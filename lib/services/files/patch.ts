@@ -1,10 +1,9 @@
-import { eq } from "drizzle-orm";
 import { db } from "@/db/client";
-import { attachments } from "@/db/schema/files";
 import { PlainError } from "@/lib/base/plain-error";
 import type { Actor } from "@/lib/protocol/common";
 import { AppError } from "@/lib/protocol/errors";
 import { visibleSession } from "@/lib/services/sessions/access";
+import { uploadedPaths } from "@/lib/storage/uploads";
 import { clonedCommit } from "@/lib/workspaces/clone";
 import { makePatch, type Patch } from "@/lib/workspaces/patch";
 import { readableSecretsOf } from "@/lib/workspaces/secrets";
@@ -31,8 +30,7 @@ export async function sessionPatch(actor: Actor, sessionId: string, withSecrets:
     if (workspace.kind !== "git") throw new PlainError("Only a session in a git workspace has a patch.");
     const base = await clonedCommit(workspace);
     if (!base) return { summary: { files: [], left_out: [], secrets: [] }, bytes: Buffer.alloc(0) };
-    const sent = await db().select().from(attachments).where(eq(attachments.sessionId, session.id));
-    const uploads = new Set(sent.map(({ path }) => path));
+    const uploads = new Set(await uploadedPaths(db(), session.id));
     const secrets = await readableSecretsOf(db(), workspace.id);
     return await makePatch(workspace, base, { policy, uploads, secrets, withSecrets });
   } catch (error) {

@@ -232,7 +232,7 @@ describe("a fork", () => {
     const schedule = await app.member.post("/v1/schedules", fields);
     const { url } = await app.member.post(`/v1/schedules/${schedule.id}/trigger`);
     app.model.script(shell("echo saved >trigger.txt"), "Seen.");
-    const firing = await app.client(null).post(new URL(url).pathname, "disk full", { "content-type": "text/plain" });
+    const firing = await app.client(null).post(new URL(url).pathname, "disk full");
     await (await app.member.follow(firing.run_id, firing.session_id)).end();
 
     const copy = await fork(app.member, firing.session_id);
