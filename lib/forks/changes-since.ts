@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, gt } from "drizzle-orm";
 import { db } from "@/db/client";
-import { calls, runs } from "@/db/schema/sessions";
+import { runs } from "@/db/schema/sessions";
 import { restores, undoPoints } from "@/db/schema/undo";
 import { AppError } from "@/lib/protocol/errors";
 import { liveRunOf } from "@/lib/runs/runs";
 import { type Difference, NO_DIFFERENCE, unseenBy } from "@/lib/undo/compare";
 import { differenceOf } from "@/lib/undo/points";
-import { isRestoring } from "@/lib/undo/restores";
+import { isLanding, STILL_LANDING } from "@/lib/undo/restores";
 import { openSnapshotPath, readSnapshot, type Snapshot } from "@/lib/undo/store";
 import type { Copy } from "./copy";
 import { visitFolder } from "./folder";
@@ -43,10 +43,8 @@ export async function changesSince({ source, lastEventId, moment }: Copy, root: 
 
 /** A landing moves files before its undo point lists them. */
 async function landingsEnded(sessionId: string): Promise<void> {
-  const isLanding = and(eq(calls.sessionId, sessionId), eq(calls.stage, "landing"));
-  for (let tries = 0; (await db().$count(calls, isLanding)) > 0 || (await isRestoring(db(), sessionId)); tries++) {
-    if (tries === LANDING_WAIT.tries)
-      throw new AppError("conflict", "This session's changes are still landing. Try again in a moment.");
+  for (let tries = 0; await isLanding(db(), sessionId); tries++) {
+    if (tries === LANDING_WAIT.tries) throw new AppError("conflict", STILL_LANDING);
     await sleep(LANDING_WAIT.pauseMs);
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { lstat, readdir, rm } from "node:fs/promises";
+import { lstat, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { and, eq, inArray, isNotNull, min, type SQL } from "drizzle-orm";
 import { db } from "@/db/client";
@@ -9,17 +9,13 @@ import { homePath } from "@/lib/base/config";
 import { sessionContents, workspacePath } from "@/lib/changes/contents";
 import { unlessAbsent } from "@/lib/files/pinned-folder";
 import type { PathChange } from "@/lib/protocol/changes";
-import { idSchema } from "@/lib/protocol/common";
+import { storedIds, storedNames } from "@/lib/storage/listing";
 import { readSnapshot, removeSnapshot, undoFolder } from "./store";
-
-const namesIn = async (folder: string): Promise<string[]> => (await readdir(folder).catch(unlessAbsent)) ?? [];
 
 /** Removes the kept contents that no undo point, restore, snapshot or note refers to any more. */
 export async function collectGarbage(): Promise<void> {
-  const ids = async (folder: string): Promise<string[]> =>
-    (await namesIn(homePath(folder))).filter((name) => idSchema.safeParse(name).success);
-  for (const id of await ids("workspaces")) await collectWorkspaceGarbage(id);
-  for (const id of await ids("sessions")) {
+  for (const id of await storedIds(homePath("workspaces"))) await collectWorkspaceGarbage(id);
+  for (const id of await storedIds(homePath("sessions"))) {
     if (existsSync(sessionContents(id))) await collect(sessionContents(id), eq(sessions.id, id), []);
   }
 }
@@ -33,7 +29,7 @@ export async function collectWorkspaceGarbage(id: string): Promise<void> {
 }
 
 async function collect(store: string, isUser: SQL, snapshots: string[]): Promise<void> {
-  const names = await namesIn(store);
+  const names = await storedNames(store);
   if (names.length === 0) return;
   const users = db().select({ id: sessions.id }).from(sessions).where(isUser);
   // Contents are kept before the row that names them is written, so what a live run may have kept is spared.
@@ -47,7 +43,7 @@ async function collect(store: string, isUser: SQL, snapshots: string[]): Promise
   const needed = new Set<string | undefined>();
   for (const { id } of await users) {
     for (const digest of await digestsOf(id)) needed.add(digest);
-    for (const name of await namesIn(undoFolder(id)))
+    for (const name of await storedNames(undoFolder(id)))
       if (name.endsWith(".json")) snapshots.push(join(undoFolder(id), name));
   }
   for (const path of snapshots) for (const { sha256 } of (await readSnapshot(path))?.files ?? []) needed.add(sha256);

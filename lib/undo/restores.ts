@@ -1,7 +1,7 @@
 import { and, eq, gt, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import { db, type Queryable } from "@/db/client";
 import { prebuilt } from "@/db/prebuilt";
-import { runs, sessions } from "@/db/schema/sessions";
+import { calls, runs, sessions } from "@/db/schema/sessions";
 import { restores, undoPoints } from "@/db/schema/undo";
 import { log } from "@/lib/base/log";
 import { type ChangeSet, changeSetPath, loadChangeSet } from "@/lib/changes/change-set";
@@ -25,6 +25,14 @@ const readLanding = prebuilt((q) =>
 export async function isRestoring(q: Queryable, sessionId: string): Promise<boolean> {
   return (await readLanding(q, { sessionId })).length > 0;
 }
+
+/** Whether the session's files are being moved into place, by a call or by a restore. */
+export async function isLanding(q: Queryable, sessionId: string): Promise<boolean> {
+  const landing = await q.$count(calls, and(eq(calls.sessionId, sessionId), eq(calls.stage, "landing")));
+  return landing > 0 || isRestoring(q, sessionId);
+}
+
+export const STILL_LANDING = "This session's changes are still landing. Try again in a moment.";
 
 export type Restore = typeof restores.$inferSelect;
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, readdir, rename } from "node:fs/promises";
+import { lstat, mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { and, eq, gt, isNull, lt, min, notExists, or, type SQL, sql } from "drizzle-orm";
 import { db, onlyRow } from "@/db/client";
@@ -18,6 +18,7 @@ import { sessionsWithBackgroundCommands } from "@/lib/runs/background";
 import { lockSession } from "@/lib/runs/sessions";
 import { pruneFirings } from "@/lib/schedules/schedules";
 import { readSettings } from "@/lib/settings/settings";
+import { storedIds, storedNames } from "@/lib/storage/listing";
 import { removeTree, removeUnusedUploads } from "@/lib/storage/remove";
 import { collectGarbage } from "@/lib/undo/garbage";
 import { cachePath } from "@/lib/workspaces/caches";
@@ -49,7 +50,7 @@ export async function applyRetention(): Promise<void> {
 
 /** After a crash, or a command that was still writing when its project was deleted. */
 async function finishDeletingProjects(): Promise<void> {
-  const present = new Set(await namesIn(homePath("projects")));
+  const present = new Set(await storedNames(homePath("projects")));
   const isDeleted = and(eq(workspaces.kind, "project"), eq(workspaces.removed, true));
   for (const { id } of await db().select({ id: workspaces.id }).from(workspaces).where(isDeleted)) {
     if (present.has(id)) await removeProjectFiles(id);
@@ -58,10 +59,8 @@ async function finishDeletingProjects(): Promise<void> {
 
 /** Also those of a workspace that their person can no longer use. */
 async function removeIdleCaches(days: number): Promise<void> {
-  const idsIn = async (folder: string): Promise<string[]> =>
-    (await namesIn(folder)).filter((name) => idSchema.safeParse(name).success);
-  for (const userId of await idsIn(homePath("caches"))) {
-    for (const workspaceId of await idsIn(homePath("caches", userId))) {
+  for (const userId of await storedIds(homePath("caches"))) {
+    for (const workspaceId of await storedIds(homePath("caches", userId))) {
       const path = cachePath(userId, workspaceId);
       const isUsable = await findUsable(db(), userId, workspaceId);
       const stats = await lstat(path).catch(unlessAbsent);
@@ -93,7 +92,7 @@ async function removeOrphans(
       .from(users),
   );
   if (!founded) return;
-  const names = (await namesIn(homePath(folder))).filter((name) => idSchema.safeParse(name.slice(0, 36)).success);
+  const names = (await storedNames(homePath(folder))).filter((name) => idSchema.safeParse(name.slice(0, 36)).success);
   const isNamed = sql`${table.id} = any(string_to_array(${names.map((name) => name.slice(0, 36)).join()}, ',')::uuid[])`;
   const known = new Set((await db().select({ id: table.id }).from(table).where(isNamed)).map((row) => row.id));
   for (const name of names) {
@@ -129,9 +128,5 @@ async function clearSession(sessionId: string, days: number): Promise<void> {
 }
 
 async function workingParts(sessionId: string): Promise<string[]> {
-  return (await namesIn(sessionPath(sessionId))).filter((name) => name !== KEPT_PART);
-}
-
-async function namesIn(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(unlessAbsent)) ?? [];
+  return (await storedNames(sessionPath(sessionId))).filter((name) => name !== KEPT_PART);
 }

@@ -24,7 +24,7 @@ import { notifySessionList, type SessionRow, spendingOf } from "@/lib/runs/sessi
 import { keepApprovalFigures } from "@/lib/services/admin/usage";
 import { removeSessionFiles } from "@/lib/storage/remove";
 import { collectWorkspaceGarbage } from "@/lib/undo/garbage";
-import { isRestoring } from "@/lib/undo/restores";
+import { isLanding, STILL_LANDING } from "@/lib/undo/restores";
 import { finishMoveToProject } from "@/lib/workspaces/project-folder";
 import { checkWorkspaceAccess } from "@/lib/workspaces/workspaces";
 import { lockOwnSession, ownSession, visibleSession } from "./access";
@@ -159,12 +159,7 @@ export async function deleteSession(actor: Actor, id: string): Promise<void> {
   await transaction(async (tx) => {
     const session = await lockOwnSession(tx, actor, id);
     // These rows are all that would finish a landing whose process has died.
-    if (
-      (await tx.$count(calls, and(eq(calls.sessionId, id), eq(calls.stage, "landing")))) ||
-      (await isRestoring(tx, id))
-    ) {
-      throw new AppError("conflict", "This session's changes are still landing. Try again in a moment.");
-    }
+    if (await isLanding(tx, id)) throw new AppError("conflict", STILL_LANDING);
     await finishMoveToProject(session);
     await requestBackgroundKill(tx, id);
     await keepApprovalFigures(tx, id);
