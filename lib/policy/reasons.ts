@@ -1,3 +1,4 @@
+import { cutTo } from "@/lib/text/cut";
 import type { Part } from "./part";
 import type { Danger } from "./shell/dangers";
 import type { PolicyRule } from "./types";
@@ -9,7 +10,7 @@ export function quoted(text: string): string {
   const line = readable(text.slice(0, 4 * MAX_QUOTED))
     .replace(/\s+/g, " ")
     .trim();
-  return `“${line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED).toWellFormed()}…` : line}”`;
+  return `“${cutTo(MAX_QUOTED, line)}”`;
 }
 
 /** Without the markers that stand for expansions in text that was parsed twice. */

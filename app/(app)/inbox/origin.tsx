@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { anchorOf } from "@/app/approval/link";
 import { Time } from "@/app/ui/time";
 import type { OpenApproval } from "@/lib/protocol/approvals";
+import { cutTo } from "@/lib/text/cut";
 
 const INPUT_PREVIEW_CHARS = 300;
 
@@ -22,7 +23,7 @@ export function Origin({ approval, own }: { approval: OpenApproval; own: boolean
         )}
       </p>
       <blockquote className="border-l-2 border-line-strong pl-3 whitespace-pre-wrap wrap-anywhere">
-        {whole ? input : `${input.slice(0, INPUT_PREVIEW_CHARS)}… `}
+        {whole ? input : `${cutTo(INPUT_PREVIEW_CHARS, input)} `}
         {!whole && (
           <button type="button" className="link" onClick={() => setWhole(true)}>
             Show all

@@ -3,6 +3,7 @@ import { Badge } from "@/app/ui/badge";
 import { InlineCode } from "@/app/ui/code";
 import { plural } from "@/app/ui/format";
 import type { RuleAction, RuleDraft } from "@/lib/protocol/rules";
+import { cutTo } from "@/lib/text/cut";
 
 const LOOKS = {
   allow: { tone: "ok", label: "Allow" },
@@ -25,7 +26,7 @@ export function ReviewersBadge({ reviewers }: { reviewers: number }): ReactNode 
 }
 
 export function shortened(text: string): string {
-  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+  return cutTo(MAX_SHOWN, text);
 }
 
 interface RuleTextProps {

@@ -20,8 +20,6 @@ import { ActionBadge, shortened } from "./rule-text";
 import { SubjectSelect } from "./subject-select";
 import { SUBJECTS, type Subject } from "./subjects";
 
-const TYPING_PAUSE_MS = 150;
-
 function callOf(subject: Subject, text: string, use: string): Pick<CheckBody, "tool" | "arguments"> {
   const name = text.trim();
   if (subject === "shell") return { tool: "shell", arguments: { command: text, ...(use && { use: [use] }) } };
@@ -121,7 +119,7 @@ function Trial({
 }
 
 function Verdict({ trial }: { trial: { body: BodyOf<"POST /v1/policy/check">; rules?: Rule[] } }): ReactNode {
-  const asked = useDebounced(trial, TYPING_PAUSE_MS);
+  const asked = useDebounced(trial);
   const { data, error, loading } = useApi("POST /v1/policy/check", asked && { body: asked.body }, {
     reloadOn: asked,
     keepPrevious: true,

@@ -7,10 +7,9 @@ import { NextTimes } from "./next-times";
 import { cronOf, FIRST_REPEAT, REPEATS, type Repeat, repeatOf } from "./repeats";
 
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-const TYPING_PAUSE_MS = 250;
 
 function Preview({ cron, timezone }: { cron: string; timezone: string }): ReactNode {
-  const settled = useDebounced(cron, TYPING_PAUSE_MS);
+  const settled = useDebounced(cron);
   const request = settled?.trim() ? { query: { cron: settled, timezone } } : null;
   const { data, error } = useApi("GET /v1/schedules/times", request, { keepPrevious: true });
   return (

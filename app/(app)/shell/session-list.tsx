@@ -12,7 +12,6 @@ import { useActivity } from "./activity";
 import { SessionLink } from "./session-link";
 import { type SessionPages, useSessionPages } from "./use-session-pages";
 
-const TYPING_PAUSE_MS = 200;
 const FIRST_SHARED = 3;
 const FIRST_OF_PROJECT = 5;
 
@@ -96,7 +95,7 @@ function SearchResults({ query }: { query: string }): ReactNode {
   const { sessions, sharing } = useActivity();
   // Depends on `sessions` because a rename or a deletion changes the results too.
   const search = useMemo(() => ({ q: query, sessions }), [query, sessions]);
-  const asked = useDebounced(search, TYPING_PAUSE_MS);
+  const asked = useDebounced(search);
   const own = useSessionPages(asked && { q: asked.q }, asked);
   const shared = useSessionPages(asked && { q: asked.q, shared: true }, sharing);
 

@@ -10,7 +10,6 @@ import { Waiting } from "@/app/ui/waiting";
 import { FileRow, type HeldAt } from "./file-row";
 
 const PAGE = 100;
-const TYPING_PAUSE_MS = 200;
 
 function Pages({ held, q }: { held: HeldAt; q: string }): ReactNode {
   const [start, setStart] = useState(0);
@@ -60,7 +59,7 @@ function Pages({ held, q }: { held: HeldAt; q: string }): ReactNode {
 /** Every file of a held change set, a page at a time. It starts with those that have `folder` in their path. */
 export function AllFiles({ held, folder, onClose }: { held: HeldAt; folder: string; onClose(): void }): ReactNode {
   const [typed, setTyped] = useState(folder);
-  const q = useDebounced(typed, TYPING_PAUSE_MS) ?? folder;
+  const q = useDebounced(typed) ?? folder;
   return (
     <Dialog
       wide

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { AuditEntry } from "@/lib/protocol/audit";
+import { cutTo } from "@/lib/text/cut";
 
 const SHORT_LENGTH = 240;
 
@@ -7,7 +8,7 @@ const ruleState = z.looseObject({ scope: z.string(), action: z.string() });
 type RuleState = z.infer<typeof ruleState>;
 
 export function shortened(text: string): string {
-  return text.length > SHORT_LENGTH ? `${text.slice(0, SHORT_LENGTH).toWellFormed()}…` : text;
+  return cutTo(SHORT_LENGTH, text);
 }
 
 /** `rule.created` reads "Rule created". */

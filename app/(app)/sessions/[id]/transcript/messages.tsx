@@ -6,6 +6,7 @@ import { urlOf } from "@/app/ui/api";
 import { CopyButton } from "@/app/ui/copy-button";
 import { Markdown } from "@/app/ui/markdown";
 import { formatBytes } from "@/lib/protocol/files";
+import { cutTo } from "@/lib/text/cut";
 import type { AssistantItem, UserItem } from "@/lib/transcript/items";
 import { Fold } from "./fold";
 
@@ -38,7 +39,7 @@ export function UserMessage({ item, note }: { item: UserItem; note?: string }): 
           dir="auto"
           className="min-w-0 rounded-2xl rounded-br-md bg-hover px-4 py-2.5 text-[0.9375rem] leading-relaxed whitespace-pre-wrap wrap-anywhere"
         >
-          {whole ? item.text : `${item.text.slice(0, PREVIEW_CHARS)}… `}
+          {whole ? item.text : `${cutTo(PREVIEW_CHARS, item.text)} `}
           {!whole && (
             <button type="button" className="link" onClick={() => setWhole(true)}>
               Show all
