@@ -4,7 +4,7 @@ const OPEN = "<think>";
 const CLOSE = "</think>";
 
 /** Far more than any model means to say at once, so a reply that gets here is looping. Text includes reasoning. */
-export const REPLY_LIMITS = { textChars: 1_000_000, argumentChars: 16 * 1024 ** 2, calls: 2000 } as const;
+const REPLY_LIMITS = { textChars: 1_000_000, argumentChars: 16 * 1024 ** 2, calls: 2000 } as const;
 
 /** Collects a reply's text and reasoning, and passes each on in pieces that are safe to store and show. */
 export class ReplyText {

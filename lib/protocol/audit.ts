@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { argumentsSchema, idSchema, nextCursorSchema, pageQuery, personSchema, timeSchema } from "./common";
 
-export const auditEntrySchema = z.object({
+const auditEntrySchema = z.object({
   seq: z.number(),
   id: idSchema,
   at: timeSchema,

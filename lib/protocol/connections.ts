@@ -8,11 +8,11 @@ const MAX_ENTRIES = 50;
 /** Of an `sql` call. Parsing holds the event loop for as long as it takes. */
 export const MAX_QUERY_BYTES = 64 * 1024;
 
-export const connectionKindSchema = z.enum(["http", "postgres", "tcp"]);
+const connectionKindSchema = z.enum(["http", "postgres", "tcp"]);
 export type ConnectionKind = z.infer<typeof connectionKindSchema>;
 
 /** It is a word of rule patterns, and in capitals the start of a variable's name. */
-export const CONNECTION_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
+const CONNECTION_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
 
 const name = z
   .string()

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { nextCursorSchema, pageQuery } from "./common";
 import { proposedSchema } from "./outgoing";
 
-export const effectFileSchema = z.object({
+const effectFileSchema = z.object({
   path: z.string(),
   change: z.enum(["added", "modified", "deleted"]),
   size: z.number().optional().describe("In bytes: before the change, or after it for an added file."),

@@ -16,7 +16,7 @@ export const todoSchema = z.object({
 export type Todo = z.infer<typeof todoSchema>;
 
 /** What people see of a result, beyond the text that the model reads. */
-export const callDetailsSchema = z.object({
+const callDetailsSchema = z.object({
   exit_code: z.number().nullish(),
   diff: text.optional(),
   effects: effectsSchema.optional().describe("What a staged command changed, once that has landed."),
@@ -48,7 +48,7 @@ export const artifactSchema = z.object({
 });
 export type Artifact = z.infer<typeof artifactSchema>;
 
-export const attachmentSchema = z.object({
+const attachmentSchema = z.object({
   id,
   filename: text,
   size: z.number(),

@@ -11,7 +11,7 @@ export const modelApiSchema = z.enum(["chat", "responses", "anthropic"]);
 export type ModelApi = z.infer<typeof modelApiSchema>;
 
 const perMillion = dollars.max(100_000);
-export const priceSchema = z
+const priceSchema = z
   .strictObject({ input: perMillion, cached_input: perMillion.optional(), output: perMillion })
   .describe("Dollars for a million tokens. Without `cached_input`, cached tokens cost as much as other input.");
 export type Price = z.infer<typeof priceSchema>;

@@ -37,7 +37,7 @@ export const skillDescriptionSchema = z
 const librarySchema = z.enum(["user", "team"]);
 export type SkillLibrary = z.infer<typeof librarySchema>;
 
-export const skillSchema = z.object({
+const skillSchema = z.object({
   id: idSchema.nullable().describe("Null for a workspace's skill"),
   name: z.string(),
   description: z.string(),
@@ -46,7 +46,7 @@ export const skillSchema = z.object({
 });
 export type Skill = z.infer<typeof skillSchema>;
 
-export const skippedSkillSchema = z.object({ path: z.string(), reason: z.string() });
+const skippedSkillSchema = z.object({ path: z.string(), reason: z.string() });
 export type SkippedSkill = z.infer<typeof skippedSkillSchema>;
 
 export const skillListSchema = z.object({ skills: z.array(skillSchema), skipped: z.array(skippedSkillSchema) });

@@ -56,7 +56,7 @@ export type NewUserBody = z.infer<typeof newUserBody>;
 export const userChangesBody = userFields.partial();
 export type UserChangesBody = z.infer<typeof userChangesBody>;
 
-export const tokenSchema = z.object({
+const tokenSchema = z.object({
   id: idSchema,
   name: z.string(),
   user_id: idSchema,
@@ -87,7 +87,7 @@ export const newTokenBody = z.strictObject({
 });
 export type NewTokenBody = z.infer<typeof newTokenBody>;
 
-export const invitationSchema = z.object({
+const invitationSchema = z.object({
   id: idSchema,
   email: z.string(),
   role: roleSchema,

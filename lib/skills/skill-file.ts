@@ -22,7 +22,7 @@ const UNQUOTED = /^(description: +(?=[^\s"'>|[{].*: )|argument-hint: +(?=\[))(.*
 
 const headerSchema = z.object({ name: skillNameSchema, description: skillDescriptionSchema });
 
-export function checkSourceSize(bytes: number): void {
+function checkSourceSize(bytes: number): void {
   if (bytes <= SKILL_LIMITS.sourceBytes) return;
   throw new PlainError(
     `${SKILL_FILE} is over ${formatBytes(SKILL_LIMITS.sourceBytes)}. Move detail into files beside it.`,

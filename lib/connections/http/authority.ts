@@ -50,7 +50,7 @@ export async function authorityCertificate(): Promise<string> {
 }
 
 /** A key and a certificate for one host name or address, as PEM. */
-export async function issueCertificate(host: string): Promise<{ key: string; cert: string }> {
+async function issueCertificate(host: string): Promise<{ key: string; cert: string }> {
   const { x509, keys } = await authority();
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const certificate = await x509.X509CertificateGenerator.create({

@@ -12,7 +12,7 @@ import { maskChunks, maskValues } from "@/lib/sandbox/secret-mask";
 import { dial } from "./dial";
 import { endToEnd, type Headers, secretsIn } from "./headers";
 
-export const SILENCE_SECONDS = 60;
+const SILENCE_SECONDS = 60;
 /** A shorter answer is read whole, so that it can keep a Content-Length after masking. */
 const MAX_BUFFERED_BYTES = 1024 * 1024;
 

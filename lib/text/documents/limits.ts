@@ -10,7 +10,7 @@ export const DOCUMENT_LIMITS = {
 /** Says why a document cannot be read, in words for a person or the model. */
 export class Unreadable extends Error {}
 
-export const LOCKED = "It is protected by a password. Save a copy without one.";
+const LOCKED = "It is protected by a password. Save a copy without one.";
 
 /** A parser's own message means little to anyone, so it comes last. */
 export function whyUnreadable(error: unknown): string {
