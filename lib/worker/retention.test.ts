@@ -7,6 +7,7 @@ import { beforeAll, expect, test } from "vitest";
 import { db } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { events, runs, sessions } from "@/db/schema/sessions";
+import { deliveries, webhooks } from "@/db/schema/webhooks";
 import { workspaces } from "@/db/schema/workspaces";
 import { useTestDatabase } from "@/db/testing/database";
 import { transaction } from "@/db/transaction";
@@ -102,6 +103,20 @@ test("a project's folder that a crash left in its idle session is moved, and not
   await applyRetention();
   await retainFor(null);
   expect(existsSync(homePath("projects", id, "file"))).toBe(true);
+});
+
+test("a delivery leaves the log after 30 days, unless it is still pending", async () => {
+  const hook = { id: randomUUID(), name: "Chat", origin: "", encryptedUrl: "", encryptedSecret: "", events: [] };
+  await db()
+    .insert(webhooks)
+    .values({ ...hook, format: "json" });
+  const delivery = (status: "pending" | "delivered" | "failed", days: number) =>
+    ({ webhookId: hook.id, type: "run.ended", userId: admin.id, facts: {}, status, createdAt: daysAgo(days) }) as const;
+  await db()
+    .insert(deliveries)
+    .values([delivery("pending", 31), delivery("delivered", 31), delivery("failed", 29)]);
+  await applyRetention();
+  expect((await db().select().from(deliveries)).map(({ status }) => status).sort()).toEqual(["failed", "pending"]);
 });
 
 test("bytes with no row go, unless they are new, older than the database, or not ours", async () => {
