@@ -143,6 +143,25 @@ describe("AGENTS.md", () => {
     expect((await readAgentsFile(leaking, contextWith())).text).toBeNull();
   });
 
+  it("brings in the Markdown that it imports, once, and nothing that it may not read", async () => {
+    const main = "See @docs/style.md. Not `@a.md`, me@a.md, @gone.md, @../out.md, @.env, @denied.md or @asked.md";
+    const style = "Use tabs.\r\n@more.md\r\n@../CLAUDE.md";
+    const others = Object.fromEntries(["a.md", ".env", "denied.md", "asked.md"].map((name) => [name, "No."]));
+    const workspace = scratchWorkspace({
+      ...others,
+      "CLAUDE.md": main,
+      "docs/style.md": style,
+      "docs/more.md": "Yes.",
+    });
+    const { text } = await readAgentsFile(workspace, contextWith(["deny read denied.md", "ask read asked.md"]));
+    expect(text).toBe(`${main}\n\n## Imported from docs/style.md\n${style}\n\n## Imported from docs/more.md\nYes.`);
+  });
+
+  it("shares its room with its imports", async () => {
+    const workspace = scratchWorkspace({ "CLAUDE.md": "@a.md @b.md", "a.md": "a".repeat(40_000), "b.md": "b" });
+    expect((await readAgentsFile(workspace, contextWith())).text).toMatch(/\na{32757}\n\n\[a.md goes on[^\n]*$/);
+  });
+
   it("is cut when it is long", async () => {
     const { text } = await readAgentsFile(scratchWorkspace({ "AGENTS.md": `x${"é".repeat(40_000)}` }), contextWith());
     expect(text).toMatch(/^xé+\n\n\[AGENTS.md goes on/);
