@@ -108,6 +108,17 @@ it("grep searches a document that it is given, and names those that it passes ov
   );
 });
 
+it("grep searches the documents that include matches, and names one that is damaged", async () => {
+  const pdf = sample("report.pdf");
+  const workspace = scratchWorkspace({ "a.pdf": pdf, "b.pptx": sample("deck.pptx"), "c.pdf": pdf.subarray(0, 200) });
+  const { output } = await callTool(grepTool, { pattern: "Sales rose", include: "*.{pdf,pptx}" }, workspace);
+  expect(output.split("\n").sort()).toEqual([
+    "[Left out, could not be read: c.pdf]",
+    "a.pdf:4:Sales rose. <b>Costs</b> fell.",
+    "b.pptx:3:Sales rose",
+  ]);
+});
+
 it("gives a formula that has no result, not a blank or a zero", async () => {
   expect(await read("openpyxl.xlsx")).toMatch(/saved without their results.*^5,Total,,=SUM\(C2:C3\)$/ms);
   expect(await read("xlsxwriter.xlsx")).toMatch(/^1,2,=A1\*2,TRUE,2024-02-01$/m);

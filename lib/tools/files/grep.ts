@@ -3,9 +3,9 @@ import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { readAsks } from "@/lib/policy/paths";
 import type { PolicyContext } from "@/lib/policy/types";
 import { type Match, withPattern } from "@/lib/tools/pattern-thread";
-import { defineTool } from "@/lib/tools/tool";
-import { readDocument } from "./documents";
-import { findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find";
+import { defineTool, type ToolContext } from "@/lib/tools/tool";
+import { isNamedAsDocument, readDocument } from "./documents";
+import { type FoundFiles, findFiles, IGNORED_HINT, PARTIAL_NOTE } from "./find";
 import { searchPathArgument } from "./path";
 import { type Search, searchFile } from "./search-file";
 
@@ -17,7 +17,7 @@ const TIME_LIMIT_MS = 60_000;
 
 export const grepTool = defineTool({
   name: "grep",
-  description: `Searches text files, but not binary ones, for a regular expression, and gives each hit as path:line:text. A PDF or Office file is searched when path names it, with the line numbers of read. ${IGNORED_HINT}`,
+  description: `Searches text files, but not binary ones, for a regular expression, and gives each hit as path:line:text. A PDF or Office file is searched when path names it or include matches it, with the line numbers of read. ${IGNORED_HINT}`,
   schema: z.object({
     pattern: z.string().min(1).max(10_000).describe("JavaScript syntax, matched within a line. (?i) ignores case."),
     path: searchPathArgument,
@@ -29,9 +29,7 @@ export const grepTool = defineTool({
     const found = await findFiles(path ?? "", include ?? null, context);
     const paths = withoutUnasked(found.paths, path ?? "", context.policy);
     const unasked = found.paths.length - paths.length;
-    const documents: Pick<Search, "readDocument"> = found.isOneFile
-      ? { readDocument: (name, opened) => readDocument(name, opened, context) }
-      : {};
+    const documents = documentReader(found, Boolean(include), context);
     const { hits, finished } = await withPattern(expression, context.cancel.signal, (match) =>
       searchFiles(
         paths,
@@ -56,6 +54,27 @@ export const grepTool = defineTool({
     return { output: lines.filter(Boolean).join("\n") };
   },
 });
+
+/** Parsing every document of a folder would make each search slow, so only those that were asked for are read. */
+function documentReader(found: FoundFiles, isIncluded: boolean, context: ToolContext): Pick<Search, "readDocument"> {
+  if (found.isOneFile) return { readDocument: (name, opened) => readDocument(name, opened, context) };
+  if (!isIncluded) return {};
+  const deadline = Date.now() + TIME_LIMIT_MS;
+  // One at a time, because each is held in memory whole.
+  let last: Promise<string[] | null> = Promise.resolve(null);
+  return {
+    async readDocument(name, opened) {
+      if (!isNamedAsDocument(name)) return null;
+      last = last
+        .then(() => (Date.now() > deadline ? [] : readDocument(name, opened, context)))
+        .catch(() => {
+          found.skipped.add("unreadable", name);
+          return [];
+        });
+      return last;
+    },
+  };
+}
 
 /** The call was judged on the path that it names, which may be far above a file that an ask rule covers. */
 function withoutUnasked(files: string[], judgedPath: string, policy: PolicyContext): string[] {

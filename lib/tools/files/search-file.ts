@@ -14,7 +14,7 @@ export interface Search extends Pick<FoundFiles, "within" | "skipped"> {
   around: number;
   mostHits: number;
   mustStop(): boolean;
-  /** Given for a file that was asked for by name. Parsing every document of a folder would take too long. */
+  /** Without it, documents are passed over. */
   readDocument?(path: string, opened: OpenFile): Promise<string[] | null>;
 }
 

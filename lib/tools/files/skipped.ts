@@ -4,7 +4,7 @@ const REASONS = {
   unreadable: "could not be read",
   cut: "searched only in part",
   binary: "binary",
-  document: "documents (give one as path to search its text)",
+  document: "documents (give one as path, or match them with include, to search their text)",
   ignored: "named in .gitignore (give one as path to look in it)",
   link: "symbolic links (give one as path to follow it)",
   hidden: "hidden by a rule",
