@@ -1,7 +1,8 @@
-import { and, eq } from "drizzle-orm";
+import { and, asc, eq } from "drizzle-orm";
 import { onlyRow } from "@/db/client";
 import { calls, messages, runs } from "@/db/schema/sessions";
 import { countsOf, NO_USAGE, usageOf } from "@/lib/protocol/usage";
+import { callLine } from "./call-line";
 import { type CallResult, type CallRow, finishCall, updateCall } from "./calls";
 import { placeOfMessages } from "./messages";
 import { enqueueRun } from "./queue";
@@ -9,6 +10,8 @@ import { type HeldRun, holdRun, plusUsage, type RunRow, runIsLive, updateRun } f
 
 // A subagent is a run whose id is that of the `task` call which began it. It shares its parent's session, and so its
 // workspace, mode and rules. A parent never ends before its subagents have.
+
+const MOST_DENIALS_TOLD = 10;
 
 export const isDelegated = ({ call }: { call: CallRow }): boolean => call.stage === "delegated";
 
@@ -29,10 +32,25 @@ export async function returnToParent(child: HeldRun, parentId: string, result: C
   const { tx, run } = child;
   const parent = await holdRun(tx, parentId);
   if (!parent) return;
-  await finishCall(parent, onlyRow(await tx.select().from(calls).where(eq(calls.id, run.id))), result);
+  const call = onlyRow(await tx.select().from(calls).where(eq(calls.id, run.id)));
+  await finishCall(parent, call, { ...result, output: result.output + (await denialsOf(child)) });
   await updateRun(parent, plusUsage(parent.run, usageOf(run)));
   await updateRun(child, countsOf(NO_USAGE));
   if (parent.run.status === "waiting") await enqueueRun(parent);
+}
+
+/** A subagent may pass over a denial and its comment, and the parent would then try the same thing itself. */
+async function denialsOf({ tx, run }: HeldRun): Promise<string> {
+  const denied = await tx
+    .select({ name: calls.name, arguments: calls.arguments, output: calls.output })
+    .from(calls)
+    .where(and(eq(calls.runId, run.id), eq(calls.status, "denied")))
+    .orderBy(asc(calls.position))
+    .limit(MOST_DENIALS_TOLD);
+  if (denied.length === 0) return "";
+  // The first paragraph is the denial. What a staged command printed follows it.
+  const lines = denied.map((call) => `- ${callLine(call)}: ${call.output?.split("\n\n")[0]}`);
+  return `\n\n[From Holdpoint: these calls of the subagent were denied, which holds for you too.\n${lines.join("\n")}]`;
 }
 
 export async function holdLiveTasks({ tx, session, run }: HeldRun): Promise<HeldRun[]> {

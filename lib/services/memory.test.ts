@@ -169,3 +169,17 @@ it("the model searches and reads its owner's earlier sessions, and no others", a
   await finished(person, "Again", { session: run.sessionId }, search({ query: "revenue" }));
   expect(lastRequest().results.at(-1)).toContain("closed to it");
 });
+
+it("an earlier session is read with its calls, so that its work can be done again", async () => {
+  const person = await app.person("member");
+  const steps = [callTool("glob", { pattern: "*.csv" }), shell("python3 report.py 51")];
+  const earlier = await finished(person, "Report", { session: { mode: "plan" } }, ...steps);
+  await finished(person, "Again", {}, search({ session_id: earlier.sessionId }));
+  expect(lastRequest().results[0].split("\n\n").slice(1)).toEqual([
+    "It worked in another folder, so its files are not in your workspace.",
+    "Person: Report",
+    expect.stringMatching(/^Call: glob .*\*\.csv/),
+    'Call (denied): shell "python3 report.py 51"',
+    "Agent: Done.",
+  ]);
+});

@@ -1,10 +1,11 @@
-import { and, asc, desc, eq, ilike, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, ilike, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { db } from "@/db/client";
 import { storable } from "@/db/columns";
-import { messages, sessions } from "@/db/schema/sessions";
+import { calls, messages, sessions } from "@/db/schema/sessions";
 import { PlainError } from "@/lib/base/plain-error";
 import { idSchema } from "@/lib/protocol/common";
+import { callLine } from "@/lib/runs/call-line";
 import { inConversation } from "@/lib/runs/messages";
 import { holding, mentions, searchTerms } from "@/lib/runs/search";
 import { findSession, type SessionRow } from "@/lib/runs/sessions";
@@ -19,18 +20,18 @@ const SPEAKERS = { user: "Person", assistant: "Agent" };
 
 export const searchSessionsTool = defineTool({
   name: "search_sessions",
-  description: "Finds this person's earlier sessions, newest first, or reads the messages of one.",
+  description: "Finds this person's earlier sessions, newest first, or reads the messages and tool calls of one.",
   schema: z.object({
     query: z.string().max(200).nullish().describe("A few words, which must all occur. Without any, the latest."),
     session_id: idSchema.nullish().describe("Read this session instead."),
     offset: z.number().int().min(0).max(1e9).nullish().describe("Where a result said to go on."),
   }),
-  async run({ query, session_id: wanted, offset }, { sessionId, userId }) {
+  async run({ query, session_id: wanted, offset }, { sessionId, userId, workspace }) {
     if ((await findSession(db(), sessionId))?.shared)
       throw new PlainError("The whole team can read this session, so the person's other sessions are closed to it.");
     const isEarlier = and(eq(sessions.userId, userId), ne(sessions.id, sessionId));
     return wanted
-      ? readSession(and(isEarlier, eq(sessions.id, wanted)), offset ?? 0)
+      ? readSession(and(isEarlier, eq(sessions.id, wanted)), offset ?? 0, workspace.id)
       : search(isEarlier, query ?? "", offset ?? 0);
   },
 });
@@ -84,18 +85,36 @@ async function excerptsOf(sessionId: string, terms: string[]): Promise<string[]>
   return rows.map(({ role, text }) => `${SPEAKERS[role]}: …${text.replace(/\s+/g, " ")}…`);
 }
 
-async function readSession(which: SQL | undefined, offset: number): Promise<ToolResult> {
+/** To do a thing again, the model needs the commands and file names as much as what was said. */
+async function transcriptOf(sessionId: string): Promise<string> {
+  const said = await db()
+    .select({ id: messages.id, role: messages.role, content: messages.content })
+    .from(messages)
+    .where(inConversation(sessionId, null))
+    .orderBy(asc(messages.position));
+  const made = await db()
+    .select({ messageId: calls.messageId, name: calls.name, arguments: calls.arguments, status: calls.status })
+    .from(calls)
+    .where(and(eq(calls.sessionId, sessionId), isNull(calls.raisedBy)))
+    .orderBy(asc(calls.position));
+  const callLines = new Map<string | null, string[]>(said.map(({ id }) => [id, []]));
+  for (const call of made)
+    callLines.get(call.messageId)?.push(`Call${call.status === "ok" ? "" : ` (${call.status})`}: ${callLine(call)}`);
+  return said
+    .flatMap(({ id, role, content }) => [content && `${SPEAKERS[role]}: ${content}`, callLines.get(id)?.join("\n")])
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+async function readSession(which: SQL | undefined, offset: number, workspaceId: string | null): Promise<ToolResult> {
   const [session] = await db().select().from(sessions).where(which);
   if (!session) throw new PlainError("This person has no such earlier session.");
-  const rows = await db()
-    .select({ role: messages.role, content: messages.content })
-    .from(messages)
-    .where(and(inConversation(session.id, null), ne(messages.content, "")))
-    .orderBy(asc(messages.position));
-  const whole = rows.map(({ role, content }) => `${SPEAKERS[role]}: ${content}`).join("\n\n");
+  const whole = await transcriptOf(session.id);
+  const wasHere = session.workspaceId !== null && session.workspaceId === workspaceId;
   const end = offset + PAGE_CHARS;
   const parts = [
     headingOf(session),
+    !wasHere && "It worked in another folder, so its files are not in your workspace.",
     whole.slice(offset, end).toWellFormed(),
     end < whole.length && `[Go on with offset=${end}.]`,
   ];

@@ -30,10 +30,12 @@ export const skillTool = defineTool({
     const folder = `${context.policy.sandboxed ? SESSION_FOLDERS.skills : SESSION_VARIABLES.skills}/${name}`;
     const { files, leftOut = [] } = bundle;
     const lines = [
-      `The skill ${name} is in ${folder}, read-only. Its relative paths start there.${path ? ` It is a copy of ${path}.` : ""}`,
+      `The skill ${name} is in ${folder}, read-only. Its relative paths start there, but commands start in the workspace, so use full paths.${path ? ` It is a copy of ${path}.` : ""}`,
       ...files.slice(0, MOST_LISTED).map((file) => `- ${folder}/${file.path}`),
       files.length > MOST_LISTED && `- and ${files.length - MOST_LISTED} more`,
       ...leftOut.map((file) => `${file.path} is left out. ${file.reason}`),
+      bundle.instructions.includes("$ARGUMENTS") &&
+        `$ARGUMENTS stands for what the person wrote after /${name}, or else for their request.`,
     ];
     return { output: `${lines.filter(Boolean).join("\n")}\n\n${bundle.instructions}` };
   },

@@ -30,3 +30,9 @@ it("describes the environment, and keeps that for the whole run", async () => {
   expect(second).toBe(first);
   expect(nextRun).toMatch(/branch other.*Use spaces/s);
 });
+
+it("a run with nobody to ask is told so", async () => {
+  app.model.script("Done.");
+  await (await app.member.ask("Go", { interactive: false })).end();
+  expect(app.model.requests.at(-1).system).toContain("Nobody is watching this run");
+});

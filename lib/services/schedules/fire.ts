@@ -24,7 +24,11 @@ import { workspaceOf } from "@/lib/workspaces/workspaces";
 /** What brought a firing about. */
 export type Occasion = Pick<typeof firings.$inferInsert, "cause" | "dueAt" | "idempotencyKey" | "bodyHash">;
 
-const STARTED_BY = { schedule: "on its timetable", manual: "by hand", trigger: "by an outside system" };
+const STARTED_BY = {
+  schedule: "on its timetable",
+  manual: "when told to run now",
+  trigger: "at an outside system's call",
+};
 
 async function record(tx: Tx, { id }: ScheduleRow, values: Omit<typeof firings.$inferInsert, "scheduleId">) {
   // Not the transaction's start, which may lie before that of the firing that it waited for.

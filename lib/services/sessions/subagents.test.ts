@@ -115,3 +115,14 @@ it("a subagent is held to the session's mode, and its failure is only its call's
   expect(requestsOf("writes").at(-1).results[0]).toContain("Denied");
   expect(requestsOf("Go").at(-1).results[1]).toContain("The subagent failed");
 });
+
+it("the parent is told of a denial that its subagent passes over, with the comment", async () => {
+  play({ Go: [tasks("a")], a: [shell("touch a")] });
+  const run = await app.member.ask("Go");
+  const card = await run.next("approval.required");
+  await app.member.post(`/v1/runs/${run.id}/approvals/${card.approval_id}`, { decision: "deny", comment: "Use b" });
+  await run.end();
+  expect(requestsOf("Go").at(-1).results[0]).toMatch(/^Answer to a\n\n.*\n- shell "touch a": Denied by .*Use b\]$/);
+  expect(requestsOf("Go").at(-1).system).toContain("todo list");
+  expect(requestsOf("a").at(-1).system).not.toContain("todo list");
+});
