@@ -130,7 +130,7 @@ test("the overview shows tokens and approvals by day and by person", async ({ ad
   await page.getByRole("link", { name: "7 days" }).click();
   await expect(page.getByRole("link", { name: "7 days" })).toHaveAttribute("aria-current", "true");
   const person = page.getByRole("row", { name: /Busy member/ }).getByRole("cell");
-  await expect(person).toHaveText(["Busy member", "12,000", "500", "1", "0", "1", /\d/]);
+  await expect(person).toHaveText(["Busy member", "No price", "12,000", "500", "1", "0", "1", /\d/]);
   await expect(page.getByRole("table", { name: "Tokens a day" }).getByRole("cell")).toHaveText(["12K", "500"]);
   await expect(page.getByRole("table", { name: "Approvals a day" }).getByRole("cell")).toHaveText(["0", "1", "0", "0"]);
 });
