@@ -4,7 +4,7 @@ import { codeOf, messageOf } from "@/lib/base/plain-error";
 import type { Variables } from "./environment";
 import { listenInside } from "./network";
 
-export const FORWARD_HOST = "127.0.0.1";
+const FORWARD_HOST = "127.0.0.1";
 const MAX_CONNECTIONS = 256;
 const CONNECT_SECONDS = 10;
 const RECHECK_MS = 2000;

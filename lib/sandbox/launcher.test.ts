@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { singleton } from "@/lib/base/singleton";
 import { launch } from "./launcher";
 
-const children = () =>
-  readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
+/** Not this process's children, among which are the spares of earlier test files. */
+const spares = () => singleton("spare shells", () => null)().shells.map(({ pid }) => pid);
 
 async function run(script, input = "") {
   const shell = launch(script);
@@ -17,8 +17,8 @@ async function run(script, input = "") {
 
 async function waitingShells() {
   await run("true");
-  await expect.poll(children).toHaveLength(2);
-  return children();
+  await expect.poll(spares).toHaveLength(2);
+  return spares();
 }
 
 test("a shell that was started ahead runs one script, and leaves it the rest of its input", async () => {
@@ -30,6 +30,6 @@ test("a shell that was started ahead runs one script, and leaves it the rest of 
 
 test("a waiting shell that was killed is passed over", async () => {
   for (const pid of await waitingShells()) process.kill(pid, "SIGKILL");
-  await expect.poll(children).toEqual([]);
+  await expect.poll(spares).toEqual([]);
   expect((await run("echo alive")).output).toBe("alive\n");
 });

@@ -69,7 +69,6 @@ export default async function AccountPage({
           </Card>
         </Section>
       )}
-      <Devices initial={await listDevices(actor)} />
       <Section title="How the agent works for you" description="It reads this in each of your sessions.">
         <Card>
           <InstructionsForm text={account.instructions} />
@@ -91,6 +90,8 @@ export default async function AccountPage({
           )}
         </Card>
       </Section>
+      {/* Last, because it grows once the browser has said what it can do. */}
+      <Devices initial={await listDevices(actor)} />
     </Page>
   );
 }

@@ -225,11 +225,13 @@ describe("a held change", () => {
 describe("a file that changes while a command runs", () => {
   it.each(["echo five >> notes.txt", "rm notes.txt"])("is kept from %s", async (command) => {
     const session = await start();
-    const run = await session.start(`${command}; touch other; echo waiting; until [ -e ~/go ]; do sleep 0.02; done`);
+    const run = await session.start(
+      `${command}; touch other; echo waiting; until [ -e ~/signal ]; do sleep 0.02; done`,
+    );
     await run.next("tool.progress");
     writeFileSync(join(session.root, "notes.txt"), `${FILES["notes.txt"]}theirs\n`);
     const before = session.tree();
-    writeFileSync(homePath("sessions", session.id, "home", "go"), "");
+    writeFileSync(homePath("sessions", session.id, "home", "signal"), "");
     await run.end();
     expect(await result(run)).toMatchObject({ status: "error", output: expect.stringContaining("notes.txt") });
     expect(session.tree()).toEqual(before);

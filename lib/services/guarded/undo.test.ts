@@ -29,13 +29,13 @@ async function approvedTurn(session, step) {
 
 /** Starts a command that says "waiting", and ends when `finish` is called. */
 async function pausedTurn(session, command, options = {}) {
-  const wait = "echo waiting; until [ -e ~/go ]; do sleep 0.02; done";
+  const wait = "echo waiting; until [ -e ~/signal ]; do sleep 0.02; done";
   const run = await session.start(callTool("shell", { command: `${command}; ${wait}`, ...options }));
   if (options.direct) await run.decide("once");
   await run.next("tool.progress");
   const finish = async () => {
     app.model.script("Done.");
-    writeFileSync(homePath("sessions", session.id, "home", "go"), "");
+    writeFileSync(homePath("sessions", session.id, "home", "signal"), "");
     await run.end();
   };
   return Object.assign(run, { finish });

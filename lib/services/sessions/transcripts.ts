@@ -35,7 +35,10 @@ export async function latestTranscript(actor: Actor, sessionId: string): Promise
   const { id } = session;
   const { cut, events } = await readBack(id, LAST_POSSIBLE_ID, PAGE_ITEMS);
   const [lasting, tokens] = await Promise.all([readLastingEvents(id, cut), tokensBefore(id, cut)]);
-  const start = applyEvents({ ...EMPTY_TRANSCRIPT, tokens, spending: spendingOf(session) }, lasting);
+  const start = applyEvents(
+    { ...EMPTY_TRANSCRIPT, tokens, ...(session.cost !== null && { spending: spendingOf(session) }) },
+    lasting,
+  );
   const transcript = applyEvents({ ...start, items: [] }, events);
   return { ...transcript, ...(await pageOf(id, cut, transcript.items, PAGE_ITEMS)) };
 }
