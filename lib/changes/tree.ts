@@ -19,6 +19,8 @@ import { CREATE_FLAGS, PinnedFolder, unless, unlessAbsent } from "@/lib/files/pi
 import { namesIn, onDisk } from "@/lib/files/raw-names";
 import { bytesOf, chunksOf, readVersion, unreadVersion, type Version } from "./versions";
 
+const SEARCHED_BYTES = 128 * 1024;
+
 const pace = pacer();
 
 export function statIn(folder: PinnedFolder, name: string): Stats | null {
@@ -81,6 +83,20 @@ export class Tree {
   async smallFile(path: string, limit: number): Promise<Buffer | null> {
     const stats = await this.stat(path);
     return stats?.isFile() && stats.size <= limit ? bytesOf(this.chunks(path, "file")) : null;
+  }
+
+  /** Those of `sought` that a regular file holds. Fresh memory for a large one would cost more than the search. */
+  async search(path: string, sought: Buffer[]): Promise<Buffer[]> {
+    if (!(await this.stat(path))?.isFile()) return [];
+    const overlap = Math.max(1, ...sought.map(({ length }) => length));
+    const found = new Set<Buffer>();
+    let tail = Buffer.alloc(0);
+    for await (const chunk of chunksOf(...(await this.locate(path)), "file", Buffer.allocUnsafe(SEARCHED_BYTES))) {
+      const seam = Buffer.concat([tail, chunk.subarray(0, overlap)]);
+      for (const bytes of sought) if (seam.includes(bytes) || chunk.includes(bytes)) found.add(bytes);
+      tail = Buffer.from(chunk.subarray(-overlap));
+    }
+    return [...found];
   }
 
   close(): void {

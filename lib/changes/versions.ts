@@ -47,15 +47,23 @@ export function isSameVersion(a: Comparable, b: Comparable): boolean {
   return hasSameContent(a, b) && a?.mode === b?.mode;
 }
 
-/** A file's bytes, or a link's target. Reading blocks, which is much faster for many small files, but lets others have turns. */
-export async function* chunksOf(folder: PinnedFolder, name: string, kind: Version["kind"]): AsyncGenerator<Buffer> {
+/**
+ * A file's bytes, or a link's target. Reading blocks, which is much faster for many small files, but lets others have turns.
+ * With `reused`, each chunk overwrites the one before.
+ */
+export async function* chunksOf(
+  folder: PinnedFolder,
+  name: string,
+  kind: Version["kind"],
+  reused?: Buffer,
+): AsyncGenerator<Buffer> {
   const path = onDisk(folder.pathOf(name));
   if (kind === "link") return yield readlinkSync(path, "buffer");
   const descriptor = openSync(path, READ_FLAGS);
   try {
     const stats = fstatSync(descriptor);
     for (let left = stats.isFile() ? stats.size : 0; left > 0; await pace()) {
-      const chunk = Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
+      const chunk = reused?.subarray(0, left) ?? Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES));
       const count = readSync(descriptor, chunk);
       if (count === 0) return;
       left -= count;

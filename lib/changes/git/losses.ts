@@ -114,12 +114,13 @@ async function possibleReverts(
   algorithm: string,
 ): Promise<Map<Change, string[]>> {
   const reverts = new Map<Change, string[]>();
-  const isFew = edited.length > 0 && edited.length <= 20 && share.bookkeeping.length === 0;
-  const index = isFew ? await exam.sides.repositories.fileOf(share.gitFolder, "index") : null;
   for (const change of edited) {
     const { path, after } = change;
-    const ids = after ? await blobIdsOf(exam.sides.after.chunks(path, after.kind), after.size, algorithm) : [];
-    if (!isFew || ids.some((id) => index?.includes(id, 0, "hex"))) reverts.set(change, ids);
+    reverts.set(change, after ? await blobIdsOf(exam.sides.after.chunks(path, after.kind), after.size, algorithm) : []);
+  }
+  if (edited.length > 0 && edited.length <= 20 && share.bookkeeping.length === 0) {
+    const named = await exam.sides.repositories.namedByIndex(share.gitFolder, [...reverts.values()].flat());
+    for (const [change, ids] of reverts) if (!ids.some((id) => named.includes(id))) reverts.delete(change);
   }
   // Going back to a text that the session itself made from their version takes nothing of theirs.
   const keyOf = ({ path, after }: Change): string => (after ? keys.file(path, after) : "");

@@ -80,6 +80,15 @@ export class Repositories {
     return repository;
   }
 
+  /** Those of these objects that the index named before the change. */
+  async namedByIndex(gitFolder: string, ids: string[]): Promise<string[]> {
+    const sought = ids.map((id) => Buffer.from(id, "hex"));
+    if (!posix.isAbsolute(gitFolder))
+      return (await this.before.search(`${gitFolder}/index`, sought)).map((id) => id.toString("hex"));
+    const index = await this.fileOf(gitFolder, "index");
+    return ids.filter((id) => index?.includes(id, 0, "hex"));
+  }
+
   /** One of a git folder's own files, as it was before the change. */
   async fileOf(gitFolder: string, name: "config" | "index"): Promise<Buffer | null> {
     if (!this.outer || !posix.isAbsolute(gitFolder))
