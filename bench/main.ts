@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpus, networkInterfaces, totalmem } from "node:os";
 import { join, resolve } from "node:path";
-import { Argument, program } from "commander";
+import { Argument, Option, program } from "commander";
 import { connections } from "./connections";
 import { capacity, soak } from "./load";
-import { sideBySide } from "./side-by-side";
+import { PARTS, sideBySide } from "./side-by-side";
 import { sizes } from "./sizes";
 import { sql } from "./sql";
 import { staging } from "./staging";
@@ -13,6 +13,7 @@ import { type Model, startModel } from "./support/model";
 interface Options {
   opencode?: string;
   rounds: number;
+  parts: string[];
   minutes: number;
   chart?: string;
 }
@@ -42,6 +43,7 @@ program
   .addArgument(new Argument("[suites...]", "all but soak unless given").choices(Object.keys(SUITES)))
   .option("--opencode <program>", "measure this opencode executable too", (path) => resolve(path))
   .option("--rounds <count>", "samples of each latency", Number, 40)
+  .addOption(new Option("--parts <names...>", "of side-by-side").choices(PARTS).default(PARTS))
   .option("--minutes <count>", "length of the soak", Number, 10)
   .option("--chart <file>", "write the ratios as SVG")
   .parse();

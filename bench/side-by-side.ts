@@ -16,6 +16,8 @@ import {
   streamLoad,
 } from "./support/trials";
 
+export const PARTS = ["start", "latency", "load", "waiting"] as const;
+
 const REPEATS = 3;
 const WARM_UPS = 10;
 const STREAM_SECONDS = 10;
@@ -51,7 +53,7 @@ interface Sample {
 /** Subjects take turns within every round, so that the machine's moods fall on all alike. */
 export async function sideBySide(
   model: Model,
-  { rounds, peer, chart }: { rounds: number; peer?: string; chart?: string },
+  { rounds, parts, peer, chart }: { rounds: number; parts: string[]; peer?: string; chart?: string },
 ): Promise<void> {
   const own = await holdpoint(model);
   const subjects = [own, await floor(model), ...(peer ? [await opencode(model, peer)] : [])];
@@ -63,51 +65,63 @@ export async function sideBySide(
     for (let round = 0; round < times; round++) for (const subject of among) await trial(subject);
   };
 
-  try {
-    await inTurns(REPEATS, async (subject) => {
-      keep("start", subject, await timed(() => subject.start().then(() => firstToken(subject))));
-      keep("memory", subject, memoryMb([...subject.pids(), ...subject.databasePids()]));
-      await subject.stop();
-    });
-
-    await inTurns(1, (subject) => subject.start(), everyone);
-    await inTurns(WARM_UPS, (subject) => approveToNextRequest(subject, model), everyone);
-    const latencies = async (subject: Subject) => {
-      keep("firstToken", subject, await firstToken(subject));
-      const nextRequest = await approveToNextRequest(subject, model);
-      keep("nextRequest", subject, nextRequest);
-      // The others can only ask before they run.
-      keep("held", subject, subject === own ? await landToNextRequest(own, model) : nextRequest);
-      const { start, stop } = await startAndStop(subject);
-      keep("commandStart", subject, start);
-      keep("commandDead", subject, stop);
-    };
-    await inTurns(rounds, latencies, everyone);
-    await inTurns(1, (subject) => subject.stop(), variants);
-
-    // Unmeasured, so that no subject is timed while its streaming code is being compiled.
-    await inTurns(1, (subject) => streamLoad(subject, 50, 3));
-    await inTurns(REPEATS, async (subject) =>
-      keep("delay50", subject, (await streamLoad(subject, 50, STREAM_SECONDS)).p99),
-    );
-    await inTurns(REPEATS, async (subject) => {
-      const { p99, cpu, databaseCpu } = await streamLoad(subject, 200, STREAM_SECONDS);
-      keep("delay200", subject, p99);
-      keep("cpu", subject, cpu);
-      if (databaseCpu) keep("databaseCpu", subject, databaseCpu);
-    });
-    await inTurns(1, (subject) => subject.stop());
-
-    // Afresh, or memory left over from the load above would hide any growth.
-    await inTurns(1, async (subject) => {
-      await subject.start();
-      keep(
-        "waiting",
-        subject,
-        await memoryPerWaitingRun(subject, subject.name === "opencode" ? PEER_WAITING_RUNS : WAITING_RUNS),
+  const measure = {
+    async start() {
+      await inTurns(REPEATS, async (subject) => {
+        keep("start", subject, await timed(() => subject.start().then(() => firstToken(subject))));
+        keep("memory", subject, memoryMb([...subject.pids(), ...subject.databasePids()]));
+        await subject.stop();
+      });
+    },
+    async latency() {
+      await inTurns(1, (subject) => subject.start(), everyone);
+      await inTurns(WARM_UPS, (subject) => approveToNextRequest(subject, model), everyone);
+      const latencies = async (subject: Subject) => {
+        keep("firstToken", subject, await firstToken(subject));
+        const nextRequest = await approveToNextRequest(subject, model);
+        keep("nextRequest", subject, nextRequest);
+        // The others can only ask before they run.
+        keep("held", subject, subject === own ? await landToNextRequest(own, model) : nextRequest);
+        const { start, stop } = await startAndStop(subject);
+        keep("commandStart", subject, start);
+        keep("commandDead", subject, stop);
+      };
+      await inTurns(rounds, latencies, everyone);
+      await inTurns(1, (subject) => subject.stop(), everyone);
+    },
+    async load() {
+      await inTurns(1, (subject) => subject.start());
+      // Unmeasured, so that no subject is timed while its streaming code is being compiled.
+      await inTurns(1, (subject) => streamLoad(subject, 50, 3));
+      await inTurns(REPEATS, async (subject) =>
+        keep("delay50", subject, (await streamLoad(subject, 50, STREAM_SECONDS)).p99),
       );
-      await subject.stop();
-    });
+      await inTurns(REPEATS, async (subject) => {
+        const { p99, cpu, databaseCpu } = await streamLoad(subject, 200, STREAM_SECONDS);
+        keep("delay200", subject, p99);
+        keep("cpu", subject, cpu);
+        if (databaseCpu) keep("databaseCpu", subject, databaseCpu);
+      });
+      await inTurns(1, (subject) => subject.stop());
+    },
+    async waiting() {
+      // Afresh, or memory left over from the load above would hide any growth.
+      await inTurns(1, async (subject) => {
+        await subject.start();
+        keep(
+          "waiting",
+          subject,
+          await memoryPerWaitingRun(subject, subject.name === "opencode" ? PEER_WAITING_RUNS : WAITING_RUNS),
+        );
+        await subject.stop();
+      });
+    },
+  };
+
+  try {
+    for (const part of PARTS.filter((name) => parts.includes(name))) {
+      console.log(`Measured ${part} in ${rounded((await timed(measure[part])) / 1000)} s.`);
+    }
   } finally {
     await inTurns(1, (subject) => subject.remove(), everyone);
   }
