@@ -7,7 +7,7 @@ import { capacity, soak } from "./load";
 import { PARTS, sideBySide } from "./side-by-side";
 import { sizes } from "./sizes";
 import { sql } from "./sql";
-import { staging } from "./staging";
+import { landing, staging } from "./staging";
 import { type Model, startModel } from "./support/model";
 
 interface Options {
@@ -31,6 +31,7 @@ const SUITES: Record<string, Suite> = {
   "side-by-side": sideBySide,
   sizes,
   staging,
+  landing,
   connections,
   sql,
   ...Object.fromEntries(SCRIPTS.map((name) => [name, script(name)])),

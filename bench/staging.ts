@@ -38,9 +38,10 @@ export function staging(model: Model, { rounds }: { rounds: number }): Promise<v
   return withHoldpoint(model, async (subject) => {
     const open = (mode: string): Promise<Chat> => subject.openChat({ mode, workspace_id: subject.workspaceId });
     await oneFile(subject, open, rounds);
-    await install(subject);
   });
 }
+
+export const landing = (model: Model): Promise<void> => withHoldpoint(model, install);
 
 /** The two modes take turns, in one repository that grows. Undo points are on for guarded mode alone. */
 async function oneFile(

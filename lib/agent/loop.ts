@@ -14,7 +14,7 @@ import { injectPendingInputs } from "@/lib/runs/messages";
 import { parkRun } from "@/lib/runs/queue";
 import { requeueRun } from "@/lib/runs/requeue";
 import { emit, type HeldRun, updateRun } from "@/lib/runs/runs";
-import type { SessionRow } from "@/lib/runs/sessions";
+import { type SessionRow, updateSession } from "@/lib/runs/sessions";
 import { beginTask, isDelegated } from "@/lib/runs/tasks";
 import { readSettings } from "@/lib/settings/settings";
 import { sealSnapshot } from "@/lib/undo/direct";
@@ -27,7 +27,7 @@ import { isSendingInBackground, outgoingGateOf } from "./outgoing";
 import { type CallToPreview, makePreviews, type Previews } from "./preview";
 import { reviewCalls } from "./review";
 import { RunFailure, type RunHandle, type RunState } from "./run-handle";
-import { isCompactingByHand, takeStep } from "./step";
+import { isCompactingByHand, isTimeForSetup, takeStep } from "./step";
 
 const MOST_INTERRUPTIONS = 3;
 const MOST_OUTAGES = 5;
@@ -132,6 +132,8 @@ async function chooseNext(held: HeldRun, handle: RunHandle, failure: Ending | nu
     const error = `The agent reached the limit of ${context.settings.max_steps} steps. Send a message to let it go on.`;
     return end({ status: "failed", code: "max_steps", error });
   }
+  // A command that the workspace is given later is for new copies, and not for one in use.
+  if (!workspace.setup && isTimeForSetup(state)) await updateSession(tx, session, { setupDue: false });
   if (!isCompactingByHand(run)) {
     await injectPendingInputs(held);
     if (!run.parentId) await noteEndedJobs(held);

@@ -33,7 +33,7 @@ export function isCompactingByHand(run: RunRow): boolean {
 }
 
 /** Plan mode would deny it, so it waits for the first turn in another mode. */
-function isTimeForSetup({ session, run, policy }: RunState): boolean {
+export function isTimeForSetup({ session, run, policy }: RunState): boolean {
   const beginsTurn = run.purpose === "turn" && run.steps === 0 && !run.parentId;
   return session.setupDue && session.workspaceId !== null && beginsTurn && policy.mode !== "plan";
 }
@@ -50,7 +50,8 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
   ]);
   await checkBudgets(handle, state, endpoint);
   await placeAttachments(handle, state, conversation);
-  if (isTimeForSetup(state)) return withLease(handle.lease, (held) => raiseSetup(held, workspace));
+  const { setup } = workspace;
+  if (setup && isTimeForSetup(state)) return withLease(handle.lease, (held) => raiseSetup(held, setup));
   run.systemPrompt ??= await lastingPrompt(state, await skillsOfRun(handle, state));
   const frame: ModelRequest = {
     system: systemPrompt(run.systemPrompt, memory, mcp.notes, state.policy.mode),

@@ -71,13 +71,16 @@ async function loadApp(mode: WebMode, server: Server): Promise<ReturnType<typeof
     const built = JSON.parse(readFileSync(join(dir, ".next", "required-server-files.json"), "utf8"));
     process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(built.config);
   }
-  const createApp: typeof next = createRequire(join(dir, "index.js"))("next");
+  const load = createRequire(join(dir, "index.js"));
+  const createApp: typeof next = load("next");
   // Next takes over the upgrades of the server it is given, and only reloading needs one. Left alone, Node answers
   // a client that offers HTTP/2, as Java's does, in HTTP/1.1; Next would hang up on it.
   const httpServer = dev ? server : createServer();
   const app = createApp({ dev, dir, httpServer, hostname: config().HOLDPOINT_HOST, port: config().PORT });
   await app.prepare();
   if (dev) onExit(() => app.close());
+  // Next would load it at the first request. Now it loads while the database starts.
+  else await load("./.next/server/app/v1/[[...path]]/route.js").routeModule.ensureUserland();
   return app;
 }
 

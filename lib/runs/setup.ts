@@ -22,11 +22,10 @@ export function isSetup({ name, raisedBy }: { name: string; raisedBy: string | n
   return name === "shell" && raisedBy !== null;
 }
 
-/** Raises the workspace's setup command, if it has one, on account of the run's message. */
-export async function raiseSetup(held: HeldRun, { setup }: Workspace): Promise<void> {
+/** Raises the workspace's setup command, on account of the run's message. */
+export async function raiseSetup(held: HeldRun, setup: NonNullable<Workspace["setup"]>): Promise<void> {
   const { tx, run, session } = held;
   await updateSession(tx, session, { setupDue: false });
-  if (!setup) return;
   const [message] = await tx
     .select({ id: messages.id })
     .from(messages)

@@ -45,10 +45,13 @@ export async function describeEnvironment({ owner, workspace, settings, policy }
   return lines.flatMap((line) => (line ? `- ${line}` : [])).join("\n");
 }
 
+// Making a format takes far longer than using it.
+const WEEKDAY = new Intl.DateTimeFormat("en", { weekday: "long" });
+const ISO_DATE = new Intl.DateTimeFormat("sv");
+
 /** With no time of day, so that one day's runs share a cached prompt. */
 function today(now: Date): string {
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  return `${now.toLocaleDateString("en", { weekday: "long" })} ${now.toLocaleDateString("sv")} (${timeZone})`;
+  return `${WEEKDAY.format(now)} ${ISO_DATE.format(now)} (${WEEKDAY.resolvedOptions().timeZone})`;
 }
 
 function haveAndLack(found: string[], sought: string[]): string {
