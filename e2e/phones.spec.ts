@@ -25,14 +25,25 @@ function subscribeTo(page: Page, given) {
   }, given);
 }
 
-/** Hands the service worker a message, as the browser does once it has decrypted one. */
+/**
+ * Hands the service worker a message, as the browser does once it has decrypted one. It waits for the notification,
+ * because Chromium forgets one that is still on its way to the screen when it is asked for a list.
+ */
 async function deliver(page: Page, message) {
+  const [worker] = page.context().serviceWorkers();
+  await worker.evaluate(() => {
+    const show = ServiceWorkerRegistration.prototype.showNotification.bind(self.registration);
+    self.isShown = new Promise((resolve) => {
+      self.registration.showNotification = (...given) => show(...given).then(resolve);
+    });
+  });
   const devtools = await page.context().newCDPSession(page);
   const found = new Promise((resolve) => devtools.on("ServiceWorker.workerRegistrationUpdated", resolve));
   await devtools.send("ServiceWorker.enable");
   const [{ registrationId, scopeURL }] = (await found).registrations;
   const data = JSON.stringify(message);
   await devtools.send("ServiceWorker.deliverPushMessage", { origin: new URL(scopeURL).origin, registrationId, data });
+  await worker.evaluate(() => self.isShown);
 }
 
 const shown = (page: Page) =>
