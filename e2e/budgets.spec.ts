@@ -29,9 +29,12 @@ test("a price and a budget are set, a run stops at it, and Retry goes on", async
   await expect(conversation(member.page)).toContainText("83% used");
   await expect(conversation(member.page)).toContainText("Your monthly budget is used up: $2.00 of $1.20");
   await setBudget("10.00");
-  await button(member.page, "Retry").click();
+  const other = await member.page.context().newPage();
+  await other.goto(member.page.url());
+  await button(other, "Retry").dblclick();
   await expect(conversation(member.page)).toContainText("Finished.");
   await expect(member.page.getByTitle("What this session has cost")).toHaveText("$3.00");
+  expect(model.requests).toHaveLength(3);
 
   await member.page.goto("/account");
   await expect(member.page.getByText("This month: $3.00 of a budget of $10.00")).toBeVisible();
