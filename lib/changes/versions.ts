@@ -89,7 +89,9 @@ export async function readVersion(
   const hash = createHash("sha256");
   const mayBeIndex = name === "index" && version.size < 256 * CHUNK_BYTES;
   const chunks: Buffer[] = [];
-  for await (const chunk of chunksOf(folder, name, version.kind)) {
+  // Fresh chunks of a large file would pile up faster than they are collected.
+  const reused = version.size > CHUNK_BYTES && !mayBeIndex ? Buffer.allocUnsafe(CHUNK_BYTES) : undefined;
+  for await (const chunk of chunksOf(folder, name, version.kind, reused)) {
     hash.update(chunk);
     if (mayBeIndex) chunks.push(chunk);
   }

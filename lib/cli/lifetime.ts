@@ -4,6 +4,7 @@ import { PlainError } from "@/lib/base/plain-error";
 import { setThreadScript } from "@/lib/files/thread/pool";
 import { isAppError } from "@/lib/protocol/errors";
 import { terminal } from "./terminal";
+import { leaveWebAssemblyUnoptimised } from "./webassembly";
 
 type Cleanup = () => unknown;
 
@@ -54,6 +55,7 @@ export async function serve(start: () => Promise<void>): Promise<void> {
   const starting = start();
   startingUp = starting.catch(() => {});
   await starting;
+  leaveWebAssemblyUnoptimised();
 }
 
 /** Runs a command that ends by itself. */
