@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { program } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { offeredChoices } from "@/lib/policy/choices";
 import { judge } from "@/lib/policy/judge";
 import { contextWith, shell } from "@/lib/policy/testing/judging";

@@ -7,6 +7,7 @@ import { log } from "@/lib/base/log";
 import { postgresTrust } from "@/lib/base/network/roots";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
 import { singleton } from "@/lib/base/singleton";
+import { isDatabaseDown, wasLeftIdle } from "./failures";
 
 /** The pool or a transaction. Inside a transaction, always query through it: a second connection can deadlock the pool. */
 export type Queryable = PgDatabase<PostgresJsQueryResultHKT>;
@@ -59,24 +60,6 @@ export const db: () => Queryable = singleton("db", () => drizzle(preparing(pool(
 
 export async function closeDatabase(): Promise<void> {
   await Promise.all([pool(), streamingConnection(), heartbeatConnection()].map((client) => client.end({ timeout: 2 })));
-}
-
-// Connection failures, shutdown and start-up, a full disk, and too many connections.
-const DOWN_CODES = /^(08|57P0|53[13]00|CONNECT|QUEUE_TIMEOUT|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH)/;
-
-/** True when the failure says nothing about the request, and trying later may work. */
-export function isDatabaseDown(error: unknown): boolean {
-  const code = codeOf(error) ?? "";
-  return DOWN_CODES.test(code) || (code === "ENOENT" && isMissingSocket(error));
-}
-
-function isMissingSocket(error: unknown): boolean {
-  return error instanceof Error && (error.message.includes(".s.PGSQL") || isMissingSocket(error.cause));
-}
-
-/** Postgres ended a transaction that this process left idle: it was frozen, or the work is too slow to be in one. */
-export function wasLeftIdle(error: unknown): boolean {
-  return codeOf(error) === "25P03";
 }
 
 const RETRY_MS = 250;

@@ -1,6 +1,6 @@
 "use server";
 
-import { z } from "zod";
+import * as z from "zod";
 import { currentActor } from "@/app/current-actor";
 import {
   type AnswerResult,

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "@/lib/protocol/common";
 import { errorSchema, STATUS_OF_CODE } from "@/lib/protocol/errors";
 import { useApp } from "@/lib/services/testing/app";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { errorSchema } from "@/lib/protocol/errors";
 import { eventSchemas } from "@/lib/protocol/events";
 import packageJson from "@/package.json";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Actor } from "@/lib/protocol/common";
 
 type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";

@@ -1,5 +1,5 @@
 import { decodeJwt } from "jose";
-import { z } from "zod";
+import * as z from "zod";
 import type { SsoRefusal } from "@/lib/protocol/sso";
 import { discover, PROVIDER_TIMEOUT_MS, type SsoRow } from "./sso";
 

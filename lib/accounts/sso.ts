@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Queryable } from "@/db/client";
 import { ssoProvider } from "@/db/schema/settings";
 import type { Tx } from "@/db/transaction";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDatabaseDown } from "@/db/client";
+import { isDatabaseDown } from "@/db/failures";
 import { log } from "@/lib/base/log";
 import { codeOf, PlainError } from "@/lib/base/plain-error";
 import type { Workspace } from "@/lib/files/workspace";

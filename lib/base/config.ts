@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { LONGEST_STALL_SECONDS, type Price } from "@/lib/protocol/models";
 import { PlainError } from "./plain-error";
+import { singleton } from "./singleton";
 
 const wholeNumber = (min: number, max: number) => {
   const error = `a whole number from ${min} to ${max}`;
@@ -68,17 +69,18 @@ function reachableHost(host: string): string {
   return host.includes(":") ? `[${host}]` : host;
 }
 
-let current: Config | undefined;
+const parsed = singleton("config", (): { current?: Config } => ({}));
 
 export function config(): Config {
-  current ??= parseConfig(process.env);
-  return current;
+  const kept = parsed();
+  kept.current ??= parseConfig(process.env);
+  return kept.current;
 }
 
 /** Sets variables for this process and its children. */
 export function setVariables(values: Partial<Record<keyof Config, string>>): void {
   Object.assign(process.env, values);
-  current = undefined;
+  parsed().current = undefined;
 }
 
 export function homePath(...parts: string[]): string {

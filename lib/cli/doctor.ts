@@ -6,6 +6,7 @@ import { appliedMigrations, checkMigrationsAreKnown } from "@/db/migrate";
 import { config, homePath } from "@/lib/base/config";
 import { configuredProxy } from "@/lib/base/network/proxy";
 import { addedRoots } from "@/lib/base/network/roots";
+import { routeFetch } from "@/lib/base/network/route-fetch";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { findServed, listServedModels } from "@/lib/model/probe";
 import { formatBytes } from "@/lib/protocol/files";
@@ -34,6 +35,7 @@ const MOST_NAMED = 5;
 
 /** A warning is something Holdpoint runs without; a failure makes the exit code 1. It migrates nothing. */
 export async function doctor(): Promise<void> {
+  routeFetch();
   const checks: Record<string, () => Promise<Finding[]>> = {
     Node: async () => [ok(process.versions.node)],
     Home: checkHome,

@@ -4,7 +4,6 @@ import { resolve } from "node:path";
 import { config, homePath, setVariables } from "@/lib/base/config";
 import { proxyWarnings } from "@/lib/base/network/proxy";
 import { certificatesIn } from "@/lib/base/network/roots";
-import { routeFetch } from "@/lib/base/network/route-fetch";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { terminal } from "./terminal";
 
@@ -25,7 +24,6 @@ export async function loadEnvironment(): Promise<void> {
   // The web server works in another folder. Node has itself warned if an inherited file is missing.
   const given = process.env.NODE_EXTRA_CA_CERTS;
   if (given) process.env.NODE_EXTRA_CA_CERTS = inheritedRoots ? resolve(given) : checkedRoots(resolve(home, given));
-  routeFetch();
 }
 
 function checkedRoots(path: string): string {

@@ -1,4 +1,4 @@
-import { isDatabaseDown, wasLeftIdle } from "@/db/client";
+import { isDatabaseDown, wasLeftIdle } from "@/db/failures";
 import { log } from "@/lib/base/log";
 import { PlainError } from "@/lib/base/plain-error";
 import { setThreadScript } from "@/lib/files/thread/pool";

@@ -1,11 +1,26 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
+import { PlainError } from "@/lib/base/plain-error";
 import { VERSION } from "@/lib/base/version";
+import { claimControlGroup } from "@/lib/sandbox/control-group";
 import { loadEnvironment } from "./environment";
 import { exitWithError, runOnce, serve } from "./lifetime";
-import { startAll, startWebAlone, startWorkerAlone } from "./roles";
+import { checkPortIsFree } from "./port";
+import { WebChild } from "./web-parent";
 
 const toPath = (typed: string): string => resolve(typed);
+
+/** The web server takes longest to load, so its process begins before this one has loaded the rest. */
+async function start(directory: string | undefined): Promise<void> {
+  if (directory !== undefined && !existsSync(directory)) {
+    throw new PlainError(`${directory} is neither a command nor a directory: see "holdpoint --help".`);
+  }
+  claimControlGroup();
+  await checkPortIsFree();
+  const web = new WebChild("production");
+  await (await import("./roles")).startAll(web, directory);
+}
 
 const program = new Command("holdpoint")
   .description("A team chat with an AI agent, where nothing risky happens until a person says so.")
@@ -20,17 +35,17 @@ program
   .command("start", { isDefault: true })
   .description("run the database, the web server and a worker (the default)")
   .argument("[directory]", "a directory to offer as a workspace")
-  .action((directory?: string) => serve(() => startAll(directory)));
+  .action((directory?: string) => serve(() => start(directory)));
 
 program
   .command("web")
   .description("run only a web server, against DATABASE_URL")
-  .action(() => serve(startWebAlone));
+  .action(() => serve(async () => (await import("./roles")).startWebAlone()));
 
 program
   .command("worker")
   .description("run only a worker, against DATABASE_URL")
-  .action(() => serve(startWorkerAlone));
+  .action(() => serve(async () => (await import("./roles")).startWorkerAlone()));
 
 program
   .command("doctor")

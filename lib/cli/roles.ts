@@ -1,30 +1,22 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { retryWhileDatabaseDown } from "@/db/client";
 import { config } from "@/lib/base/config";
+import { routeFetch } from "@/lib/base/network/route-fetch";
 import { PlainError } from "@/lib/base/plain-error";
 import { claimControlGroup } from "@/lib/sandbox/control-group";
 import { sandboxStatus } from "@/lib/sandbox/status";
-import { databaseUrl, openDatabase } from "./database";
+import { openDatabase } from "./database";
 import { onExit } from "./lifetime";
 import { checkPortIsFree } from "./port";
 import { keepReserve, releaseReserveIfNeeded } from "./reserve";
 import { checkSecretFile } from "./secret-file";
 import { terminal } from "./terminal";
-import { WebChild } from "./web-parent";
+import type { WebChild } from "./web-parent";
 
 // The worker and the web app are imported late: each is most of a role's start-up time, and the other has no use for it.
 
-export async function startAll(directory: string | undefined): Promise<void> {
-  if (directory !== undefined && !existsSync(directory)) {
-    throw new PlainError(`${directory} is neither a command nor a directory: see "holdpoint --help".`);
-  }
-  claimControlGroup();
-  await checkPortIsFree();
+export async function startAll(web: WebChild, directory: string | undefined): Promise<void> {
   const embedded = !config().DATABASE_URL;
-  // The child inherits the address.
-  databaseUrl();
-  const web = new WebChild("production");
   try {
     await checkSandbox();
     terminal.log(embedded ? "Starting the database..." : "Connecting to the database...");
@@ -72,6 +64,7 @@ export async function printReady(): Promise<void> {
 
 async function runWorker(): Promise<void> {
   const { startWorker } = await import("@/lib/worker/worker");
+  routeFetch();
   const worker = await startWorker();
   onExit(() => worker.stop());
 }

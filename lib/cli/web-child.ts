@@ -1,13 +1,10 @@
 import { setVariables } from "@/lib/base/config";
-import { routeFetch } from "@/lib/base/network/route-fetch";
 import { exit, exitWithError, serve } from "./lifetime";
 import { prepareWebServer, type WebMode } from "./web-server";
 
 // The channel closes however the parent ends, kill -9 included.
 if (!process.connected) process.exit(0);
 process.on("disconnect", () => exit(0));
-
-routeFetch();
 
 await serve(async () => {
   const listen = await prepareWebServer(process.argv[2] as WebMode);

@@ -37,8 +37,9 @@ export class WebChild {
   }
 
   #tellToListen(): Promise<boolean> {
-    // The pool's size is known only once the database has been reached, which is after the fork.
-    if (this.#process.connected) this.#process.send({ HOLDPOINT_DATABASE_POOL: process.env.HOLDPOINT_DATABASE_POOL });
+    // These are known only once the database has been reached, which is after the fork.
+    const { DATABASE_URL, HOLDPOINT_DATABASE_POOL } = process.env;
+    if (this.#process.connected) this.#process.send({ DATABASE_URL, HOLDPOINT_DATABASE_POOL });
     const listening = new Promise<boolean>((resolve) => this.#process.once("message", () => resolve(true)));
     return Promise.race([listening, this.#ended.then(() => false)]);
   }

@@ -7,8 +7,9 @@ import { fileURLToPath } from "node:url";
 import type next from "next";
 import { config } from "@/lib/base/config";
 import { log } from "@/lib/base/log";
-import { closeAllStreams } from "@/lib/events/streams";
-import { LENGTH_HEADER } from "@/lib/protocol/files";
+import { routeFetch } from "@/lib/base/network/route-fetch";
+import { closeAllStreams } from "@/lib/events/open-streams";
+import { LENGTH_HEADER } from "@/lib/protocol/common";
 import { onExit } from "./lifetime";
 import { listenOnPort } from "./port";
 import { sendConsoleToLog } from "./terminal";
@@ -28,6 +29,7 @@ const DRAIN_MS = 2000;
 
 /** Loads the web app, and gives the function that opens it to requests. */
 export async function prepareWebServer(mode: WebMode): Promise<() => Promise<void>> {
+  routeFetch();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_TIMEOUT_MS });
   const app = await loadApp(mode, server);
   const handle = app.getRequestHandler();

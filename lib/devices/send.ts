@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import type { LookupFunction } from "node:net";
 import { eq } from "drizzle-orm";
-import { generateRequestDetails } from "web-push";
 import { db } from "@/db/client";
 import { devices } from "@/db/schema/devices";
 import { hostOf } from "@/lib/base/network/address";
@@ -61,7 +60,8 @@ export async function admitPushService(userId: string, url: URL): Promise<Lookup
 /** The library encrypts and signs. Its own sending would go round the guard and the company's proxy. */
 async function post(device: DeviceRow, { message, seconds, urgent }: Push, signal: AbortSignal): Promise<PushAttempt> {
   const url = new URL(device.endpoint);
-  const { method, headers, body } = generateRequestDetails(device, JSON.stringify(message), {
+  const { default: webPush } = await import("web-push");
+  const { method, headers, body } = webPush.generateRequestDetails(device, JSON.stringify(message), {
     vapidDetails: vapidDetails(),
     TTL: seconds,
     urgency: urgent ? "high" : "normal",

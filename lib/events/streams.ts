@@ -1,6 +1,6 @@
 import { listen } from "@/db/notifications";
-import { singleton } from "@/lib/base/singleton";
 import { isAppError } from "@/lib/protocol/errors";
+import { openSinks } from "./open-streams";
 
 const BUFFER_BYTES = 256 * 1024;
 const HEARTBEAT_MS = 10_000;
@@ -15,13 +15,6 @@ export interface Source {
   /** The client has read enough for more to be sent. */
   resume?(): void;
   cancel(): void;
-}
-
-const openSinks = singleton("open streams", () => new Set<Sink>());
-
-/** An open stream would keep the web server from shutting down. Its client resumes elsewhere. */
-export function closeAllStreams(): void {
-  for (const sink of openSinks()) sink.close();
 }
 
 export function frame(type: string, data: string, id?: number): string {

@@ -1,4 +1,5 @@
-import { db, isDatabaseDown } from "@/db/client";
+import { db } from "@/db/client";
+import { isDatabaseDown } from "@/db/failures";
 import { log } from "@/lib/base/log";
 import { usageOf } from "@/lib/protocol/usage";
 import { type CallResult, finishCall, openCallsOf } from "@/lib/runs/calls";

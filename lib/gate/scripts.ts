@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { sessionPath } from "@/lib/base/config";
 import { sha256 } from "@/lib/base/digest";
 import { PlainError } from "@/lib/base/plain-error";

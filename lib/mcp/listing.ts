@@ -1,5 +1,5 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { z } from "zod";
+import * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import type { McpToolListing } from "@/lib/protocol/mcp";
 

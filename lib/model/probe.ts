@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { outgoingFetch } from "@/lib/base/outgoing-fetch";
 import { usualApi } from "@/lib/protocol/models";
 import { ModelError } from "./errors";

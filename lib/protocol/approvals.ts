@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { argumentsSchema, callStatusSchema, filledText, idSchema, pageQuery, personSchema, timeSchema } from "./common";
 import { effectsSchema } from "./effects";
 import { sentBySchema } from "./outgoing";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { argumentsSchema, idSchema, nextCursorSchema, pageQuery, personSchema, timeSchema } from "./common";
 
 const auditEntrySchema = z.object({

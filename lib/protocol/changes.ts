@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, timeSchema } from "./common";
 
 /** For a snapshot, which a command that is not staged needs. */

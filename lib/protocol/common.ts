@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const MIB = 1024 * 1024;
 
@@ -72,3 +72,6 @@ export const instructionsSchema = z.string().max(MAX_INSTRUCTIONS).nullable();
 export const withoutNul = z
   .string()
   .refine((value) => !value.includes("\0"), { error: "must not hold a NUL character" });
+
+/** Next drops a route handler's Content-Length. The handler repeats it here, and the server around Next puts it back. */
+export const LENGTH_HEADER = "x-holdpoint-content-length";

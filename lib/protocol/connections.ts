@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, nextCursorSchema, timeSchema, withoutNul } from "./common";
 import { reviewersSchema } from "./rules";
 import { membersSchema, problemOfVariableName } from "./workspaces";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, timeSchema } from "./common";
 
 export const MAX_DEVICES = 20;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nextCursorSchema, pageQuery } from "./common";
 import { proposedSchema } from "./outgoing";
 

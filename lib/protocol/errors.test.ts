@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { AppError, parseInput, problemsOf } from "./errors";
 
 function refusalOf(schema, value) {

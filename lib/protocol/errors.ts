@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { plainWords } from "./plain-words";
 
 export const STATUS_OF_CODE = {

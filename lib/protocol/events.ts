@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { approvalRequestSchema, questionRequestSchema, responseSchema, rulingSchema } from "./approvals";
 import { argumentsSchema, callStatusSchema, idSchema as id, modeSchema, personSchema, usageSchema } from "./common";
 import { spendingSchema } from "./cost";

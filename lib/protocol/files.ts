@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, nextCursorSchema, timeSchema } from "./common";
 import { artifactSchema } from "./events";
 
@@ -74,9 +74,6 @@ export const folderListingSchema = z.object({
   omitted: z.number().describe("How many entries of a very large folder are not listed."),
 });
 export type FolderListing = z.infer<typeof folderListingSchema>;
-
-/** Next drops a route handler's Content-Length. The handler repeats it here, and the server around Next puts it back. */
-export const LENGTH_HEADER = "x-holdpoint-content-length";
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return bytes === 1 ? "1 byte" : `${bytes} bytes`;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const healthSchema = z.object({
   status: z.enum(["ok", "degraded"]).describe("`degraded` while new work is refused."),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { filledText, idSchema, nextCursorSchema, timeSchema, withoutNul } from "./common";
 
 const word = withoutNul.max(16_384);

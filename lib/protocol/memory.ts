@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, personSchema, timeSchema } from "./common";
 
 /** `count` and `promptChars` hold for one person, and for one project. */

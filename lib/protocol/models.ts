@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dollars, idSchema, timeSchema } from "./common";
 
 export const TOUR_MODEL = "tour";

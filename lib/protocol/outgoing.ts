@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { withoutNul } from "./common";
 
 /** The arguments of a `request` call: an HTTP request that a command sent to a connection. */

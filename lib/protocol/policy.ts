@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { argumentsSchema, idSchema, modeSchema, timeSchema } from "./common";
 import { reviewersSchema, ruleActionSchema, ruleDraftSchema, ruleSummarySchema, verdictSourceSchema } from "./rules";
 

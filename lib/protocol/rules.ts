@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { filledText, idSchema, LIMITS, nextCursorSchema, pageQuery, personSchema, timeSchema } from "./common";
 
 export const ruleActionSchema = z.enum(["allow", "ask", "deny"]);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dollars, filledText, idSchema, modeSchema, nextCursorSchema, timeSchema } from "./common";
 import { runStatusSchema } from "./sessions";
 

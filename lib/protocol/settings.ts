@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dollars, modeSchema } from "./common";
 
 export const settingsSchema = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { filledText, idSchema, timeSchema, withoutNul } from "./common";
 
 export const SKILL_FILE = "SKILL.md";

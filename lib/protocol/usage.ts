@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { personSchema, type Usage, usageSchema } from "./common";
 import { spendingSchema } from "./cost";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { filledText, idSchema, nextCursorSchema, timeSchema } from "./common";
 
 export const webhookEventSchema = z.enum(["approval.waiting", "run.ended", "rule.denied"]);

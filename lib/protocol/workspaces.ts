@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { idSchema, instructionsSchema, nextCursorSchema, personSchema, timeSchema, withoutNul } from "./common";
 
 export const MIN_SECRET_LENGTH = 6;

@@ -1,4 +1,4 @@
-import { isDatabaseDown, wasLeftIdle } from "@/db/client";
+import { isDatabaseDown, wasLeftIdle } from "@/db/failures";
 import { log } from "@/lib/base/log";
 import { isDiskFull, PlainError } from "@/lib/base/plain-error";
 import { AppError, type ErrorBody, type ErrorCode, isAppError } from "@/lib/protocol/errors";

@@ -1,5 +1,5 @@
 import { Document, isMap, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { describeIssues } from "@/lib/protocol/errors";
 import { formatBytes } from "@/lib/protocol/files";

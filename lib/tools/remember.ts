@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { db, onlyRow } from "@/db/client";
 import { users } from "@/db/schema/accounts";
 import { PlainError } from "@/lib/base/plain-error";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { excerpt, lineBatches, MAX_LINE, withoutColour } from "@/lib/compress/lines";
 import { findOutput, lostItsMiddle, readPieces } from "@/lib/storage/outputs";

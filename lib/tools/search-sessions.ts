@@ -1,5 +1,5 @@
 import { and, asc, desc, eq, ilike, isNull, ne, or, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { db } from "@/db/client";
 import { storable } from "@/db/columns";
 import { calls, messages, sessions } from "@/db/schema/sessions";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { db } from "@/db/client";
 import { PlainError } from "@/lib/base/plain-error";
 import { SESSION_FOLDERS, SESSION_VARIABLES } from "@/lib/policy/session-paths";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Todo, todoSchema } from "@/lib/protocol/events";
 import { defineTool } from "./tool";
 

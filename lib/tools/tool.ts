@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Tx } from "@/db/transaction";
 import type { CancelToken } from "@/lib/base/cancel";
 import type { ChangeSet } from "@/lib/changes/change-set";

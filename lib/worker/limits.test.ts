@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
-import { db, isDatabaseDown, pool, retryWhileDatabaseDown, wasLeftIdle } from "@/db/client";
+import { db, pool, retryWhileDatabaseDown } from "@/db/client";
+import { isDatabaseDown, wasLeftIdle } from "@/db/failures";
 import { transaction } from "@/db/transaction";
 import { hold } from "@/lib/model/testing/scripted-server";
 import { renewLeases } from "@/lib/runs/workers";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDatabaseDown } from "@/db/client";
+import { isDatabaseDown } from "@/db/failures";
 import { log } from "@/lib/base/log";
 
 export function reportTrouble(error: unknown): void {

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { readJson } from "@/app/v1/read-body";
 import { errorResponse } from "@/app/v1/responses";
 import { notFound, parseInput } from "@/lib/protocol/errors";

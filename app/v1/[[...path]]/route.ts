@@ -1,5 +1,5 @@
 import { handleApi } from "@/app/v1/dispatch";
-import { LENGTH_HEADER } from "@/lib/protocol/files";
+import { LENGTH_HEADER } from "@/lib/protocol/common";
 
 export const dynamic = "force-dynamic";
 

@@ -1,5 +1,5 @@
 import contentDisposition from "content-disposition";
-import { z } from "zod";
+import * as z from "zod";
 import { route, typedJson } from "@/app/v1/route-definition";
 import { earlierTurns, exportSession } from "@/lib/services/sessions/transcripts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { route } from "@/app/v1/route-definition";
 import { jobSchema } from "@/lib/protocol/sessions";
 import { listJobs, stopJob } from "@/lib/services/sessions/jobs";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { keyOf, route } from "@/app/v1/route-definition";
 import { idSchema } from "@/lib/protocol/common";
 import { pullRequestBody } from "@/lib/protocol/outgoing";

@@ -1,7 +1,6 @@
 import { route } from "@/app/v1/route-definition";
 import { healthSchema } from "@/lib/protocol/health";
 import { storageSchema } from "@/lib/protocol/storage";
-import { readMetrics } from "@/lib/services/admin/metrics";
 import { readStorage } from "@/lib/services/admin/storage";
 import { checkHealth } from "@/lib/services/health";
 
@@ -22,7 +21,7 @@ export const systemRoutes = [
     "GET /v1/metrics",
     { summary: "Read metrics in Prometheus's text format", produces: "text/plain" },
     async ({ actor }) =>
-      new Response(await readMetrics(actor), {
+      new Response(await (await import("@/lib/services/admin/metrics")).readMetrics(actor), {
         headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" },
       }),
   ),

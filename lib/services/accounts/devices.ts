@@ -1,5 +1,4 @@
 import { and, desc, eq, ne } from "drizzle-orm";
-import { encrypt } from "web-push";
 import { db, onlyRow } from "@/db/client";
 import { logins } from "@/db/schema/accounts";
 import { devices } from "@/db/schema/devices";
@@ -32,7 +31,7 @@ export async function listDevices(actor: Actor): Promise<DeviceList> {
 export async function addDevice(actor: Actor, headers: Headers, body: NewDeviceBody): Promise<Device> {
   const token = requireLoginToken(headers);
   const { name, endpoint, keys } = body;
-  checkKeys(keys);
+  await checkKeys(keys);
   await admitPushService(actor.id, new URL(endpoint)).catch((error: unknown) => {
     if (error instanceof HostRefused) throw new AppError("validation", error.message);
     // A name that cannot be looked up now is checked again for each message.
@@ -114,9 +113,10 @@ async function bindToLogin(
   return device;
 }
 
-function checkKeys({ p256dh, auth }: NewDeviceBody["keys"]): void {
+async function checkKeys({ p256dh, auth }: NewDeviceBody["keys"]): Promise<void> {
+  const { default: webPush } = await import("web-push");
   try {
-    encrypt(p256dh, auth, "", "aes128gcm");
+    webPush.encrypt(p256dh, auth, "", "aes128gcm");
   } catch {
     throw new AppError("validation", "keys: must be the keys of a browser's push subscription");
   }

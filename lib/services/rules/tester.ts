@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { db } from "@/db/client";
 import { usableConnections } from "@/lib/connections/connections";
 import { runJob } from "@/lib/files/thread/pool";

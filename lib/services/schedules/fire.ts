@@ -1,5 +1,6 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
-import { db, isDatabaseDown, onlyRow } from "@/db/client";
+import { db, onlyRow } from "@/db/client";
+import { isDatabaseDown } from "@/db/failures";
 import { firings, schedules } from "@/db/schema/schedules";
 import { sessions } from "@/db/schema/sessions";
 import { type Tx, transaction } from "@/db/transaction";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, gt, sql } from "drizzle-orm";
-import { db, isDatabaseDown } from "@/db/client";
+import { db } from "@/db/client";
+import { isDatabaseDown } from "@/db/failures";
 import { firings, schedules } from "@/db/schema/schedules";
 import { type Tx, transaction } from "@/db/transaction";
 import { config } from "@/lib/base/config";

@@ -5,7 +5,7 @@ import { runs } from "@/db/schema/sessions";
 import { useTestDatabase } from "@/db/testing/database";
 import { createPerson } from "@/lib/accounts/testing/people";
 import { config, setVariables } from "@/lib/base/config";
-import { closeAllStreams } from "@/lib/events/streams";
+import { closeAllStreams } from "@/lib/events/open-streams";
 import { stopRun } from "@/lib/gate/stop";
 import { startScriptedServer } from "@/lib/model/testing/scripted-server";
 import { runIsLive } from "@/lib/runs/runs";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { db, onlyRow, retryWhileDatabaseDown } from "@/db/client";
 import { artifacts } from "@/db/schema/files";
 import { PlainError } from "@/lib/base/plain-error";

@@ -1,5 +1,5 @@
 import { subtle } from "node:crypto";
-import type { z } from "zod";
+import type * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { land } from "@/lib/changes/land";
 import { planFile } from "@/lib/changes/planned";

@@ -1,6 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
-import { replaceInBytes } from "@/lib/files/replace";
 import { isSmallText, runJob } from "@/lib/files/thread/pool";
 import { defineFileChange } from "./change";
 import { filePathArgument } from "./path";
@@ -20,6 +19,7 @@ export const editTool = defineFileChange({
     // Whether an edit matches would tell what the file says.
     if (readDenial) throw new PlainError(readDenial);
     if (!before) throw new PlainError(`${path} does not exist. Use write to create it.`);
+    const { replaceInBytes } = await import("@/lib/files/replace");
     const { bytes: edited, count } = isSmallText(before)
       ? await replaceInBytes(before, old_string, new_string)
       : await runJob("replaceInBytes", [before, old_string, new_string]);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { relativePath } from "@/lib/files/confine";
 import { SANDBOX_ROOT } from "@/lib/files/workspace";
 import { asSessionPath, SESSION_VARIABLES } from "@/lib/policy/session-paths";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, PlainError } from "@/lib/base/plain-error";
 import { readAsks } from "@/lib/policy/paths";
 import type { PolicyContext } from "@/lib/policy/types";

@@ -1,6 +1,6 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { sessionPath } from "@/lib/base/config";
 import { type Location, locate } from "@/lib/files/confine";
 import { refuseDenied } from "@/lib/files/denied";

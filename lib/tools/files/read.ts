@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { PlainError } from "@/lib/base/plain-error";
 import { asModelImage, imageTypeOf, MAX_IMAGE_BYTES } from "@/lib/files/images";
 import { beganAsText, type LineBatch, readLines } from "@/lib/files/lines";

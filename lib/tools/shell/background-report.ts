@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { db } from "@/db/client";
 import { excerpt } from "@/lib/compress/lines";
 import { STILL_RUNNING } from "@/lib/protocol/tools";

@@ -1,5 +1,5 @@
 import { and, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { db } from "@/db/client";
 import { runs } from "@/db/schema/sessions";
 import type { BackgroundRow } from "@/lib/runs/background";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { filledText, LIMITS } from "@/lib/protocol/common";
 import { MAX_SECRETS } from "@/lib/protocol/workspaces";
 import type { Stage } from "@/lib/sandbox/staging";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { db, retryWhileDatabaseDown } from "@/db/client";
 import { sha256 } from "@/lib/base/digest";
 import { PlainError } from "@/lib/base/plain-error";

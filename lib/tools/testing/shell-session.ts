@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { db, onlyRow } from "@/db/client";
 import { runs, sessions, workers } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { z } from "zod";
+import * as z from "zod";
 import { hostOf } from "@/lib/base/network/address";
 import { codeOf, messageOf, PlainError } from "@/lib/base/plain-error";
 import { isSandboxLoopback } from "@/lib/policy/hosts";
@@ -10,7 +10,6 @@ import { shortenText } from "@/lib/tools/shorten";
 import { defineTool, type ToolContext, type ToolResult } from "@/lib/tools/tool";
 import { dialOwnServer } from "./own-server";
 import { type Fetched, fetchGuarded, MAX_BODY_BYTES, parseWebAddress } from "./request";
-import { textOf } from "./text";
 
 const TIMEOUT_SECONDS = 30;
 
@@ -55,6 +54,7 @@ async function present(fetched: Fetched, asked: URL, context: ToolContext): Prom
     ...(failed ? [`[The server answered ${status} ${STATUS_CODES[status] ?? ""}]`] : []),
     ...(cut ? [`[Only the first ${MAX_BODY_BYTES / 1024 / 1024} MiB were read.]`] : []),
   ];
+  const { textOf } = await import("./text");
   const text = textOf(fetched);
   if (text === null) {
     const binary = `This is ${contentType || "binary data"}, not text (${body.length} bytes read). Save it with curl in the shell to work on it.`;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Decision, decisionSchema } from "@/lib/protocol/approvals";
 import type { AuditEntry } from "@/lib/protocol/audit";
 import { argumentsSchema, type CallArguments, type Person, personSchema } from "@/lib/protocol/common";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AuditEntry } from "@/lib/protocol/audit";
 import { cutTo } from "@/lib/text/cut";
 
