@@ -41,11 +41,14 @@ const MOST_PREPARED_PARAMETERS = 40;
 /** Shorter than a lease, so that a frozen process gives up its locks before its runs are taken over. */
 const LIMIT_IDLE_TIME = "set local idle_in_transaction_session_timeout = 5000";
 
-/** Drizzle prepares only statements that are named, and every other costs a second round trip and a fresh plan. */
+/**
+ * Drizzle prepares only statements that are named, and every other costs a second round trip and a fresh plan. The driver
+ * would not prepare one that has no parameters.
+ */
 function preparing(client: postgres.Sql): postgres.Sql {
   const overrides = {
     unsafe: (text: string, values: postgres.ParameterOrJSON<never>[] = []) =>
-      client.unsafe(text, values, { prepare: values.length <= MOST_PREPARED_PARAMETERS }),
+      client.unsafe(text, values, { prepare: values.length <= MOST_PREPARED_PARAMETERS, simple: false }),
     begin: (work: (connection: postgres.Sql) => Promise<unknown>) =>
       client.begin((connection) => {
         // It goes out with the first statement, which fails too if this does.

@@ -1,5 +1,6 @@
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, ne, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { users } from "@/db/schema/accounts";
 import { lockName, type Tx } from "@/db/transaction";
 import type { Actor } from "@/lib/protocol/common";
@@ -35,8 +36,15 @@ export function emailTaken(email: string): AppError {
   return new AppError("conflict", `${email} already has an account.`);
 }
 
+const readUser = prebuilt((q) =>
+  q
+    .select()
+    .from(users)
+    .where(eq(users.id, sql.placeholder("id"))),
+);
+
 export async function userById(q: Queryable, id: string): Promise<UserRow> {
-  const [row] = await q.select().from(users).where(eq(users.id, id));
+  const [row] = await readUser(q, { id });
   if (!row) throw notFound("user");
   return row;
 }

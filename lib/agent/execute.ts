@@ -16,6 +16,7 @@ import { emit, type HeldRun, turnIdOf, updateRun } from "@/lib/runs/runs";
 import { updateSession } from "@/lib/runs/sessions";
 import type { OutgoingGate, ToolContext, ToolResult } from "@/lib/tools/tool";
 import { openSnapshot, sealSnapshot, type Write } from "@/lib/undo/direct";
+import { hasOpenSnapshot } from "@/lib/undo/store";
 import { prepareWorkspace } from "@/lib/workspaces/workspaces";
 import { holdOrRelease, landChanges, type Offered, offerChanges } from "./changes";
 import { explainFailure } from "./failures";
@@ -108,11 +109,10 @@ async function recordResult(
   });
   if (lands) await landChanges(handle, state.workspace, state.settings.undo_points, call, offered);
   // In a shared folder, the shorter the time between two snapshots, the less of others' work falls between them.
-  if (writesDirectly(started) && state.workspace.kind === "directory" && !state.run.parentId) {
-    if (!(await retryWhileDatabaseDown(() => hasBackgroundCommands(db(), call.sessionId)))) {
-      await sealSnapshot(state.workspace, call.runId, writerFor(handle));
-    }
-  }
+  const isShared = state.workspace.kind === "directory" && !state.run.parentId;
+  if (!isShared || !writesDirectly(started) || !hasOpenSnapshot(call.sessionId, call.runId)) return;
+  if (await retryWhileDatabaseDown(() => hasBackgroundCommands(db(), call.sessionId))) return;
+  await sealSnapshot(state.workspace, call.runId, writerFor(handle));
 }
 
 export const writerFor =

@@ -4,13 +4,14 @@ import {
   constants,
   existsSync,
   fstatSync,
+  mkdirSync,
   openSync,
   readlinkSync,
   readSync,
   type Stats,
   statSync,
 } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { posix } from "node:path";
 import { homePath } from "@/lib/base/config";
 import { codeOf } from "@/lib/base/plain-error";
@@ -48,7 +49,7 @@ export class PinnedFolder {
     for (const name of relative.split("/").filter((part) => part !== "" && part !== ".")) {
       const parent = folder;
       try {
-        if (create) await mkdir(onDisk(parent.pathOf(name))).catch(unless("EEXIST"));
+        if (create) makeFolder(onDisk(parent.pathOf(name)));
         folder = parent.child(name);
       } finally {
         parent.close();
@@ -117,6 +118,15 @@ export class PinnedFolder {
 
   close(): void {
     closeSync(this.descriptor);
+  }
+}
+
+/** Not through the thread pool, whose turn-round takes longer than the call. Whatever has the name already stays. */
+export function makeFolder(path: string | Buffer, ...harmless: string[]): void {
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    unless("EEXIST", ...harmless)(error);
   }
 }
 

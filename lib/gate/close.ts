@@ -52,9 +52,11 @@ export async function decideGate(held: HeldRun, gate: ApprovalGate, ruling: Ruli
     comment,
     arguments: edit?.arguments,
   });
-  await closeGate(held, gate, { status: "decided", decision, decidedBy: by, comment, agreed, base });
   const details = { decision, comment, agreed, settled_by: settledBy };
-  await auditApproval(held, gate.request, { action: "approval.decided", actor: by, details, edit });
+  await Promise.all([
+    closeGate(held, gate, { status: "decided", decision, decidedBy: by, comment, agreed, base }),
+    auditApproval(held, gate.request, { action: "approval.decided", actor: by, details, edit }),
+  ]);
 }
 
 /** Closes an approval whose call no longer needs asking about. */

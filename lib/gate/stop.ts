@@ -16,11 +16,16 @@ import { countChangedFiles, endRun } from "./end-run";
 
 /**
  * Once this has committed, no call of the turn or its subagents can start and none of its approvals can be given. A
- * worker that holds a run ends it; a run that nobody holds is ended here.
+ * worker that holds a run ends it; a run that nobody holds is ended here. `check` throws to refuse the Stop.
  */
-export async function stopRun(runId: string, { id, name }: Person): Promise<void> {
+export async function stopRun(
+  runId: string,
+  { id, name }: Person,
+  check?: (named: HeldRun | null) => void,
+): Promise<void> {
   const unheld = await transaction(async (tx) => {
     const named = await holdRun(tx, runId);
+    check?.(named);
     const turn = named?.run.parentId ? await holdRun(tx, named.run.parentId) : named;
     if (!turn || !isLive(turn.run) || turn.run.stoppedBy) return [];
     const { run, session } = turn;

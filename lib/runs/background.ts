@@ -20,7 +20,6 @@ const JOB_TYPE = "shell";
 const MAX_RUNNING = { session: 16, person: 24 };
 
 const isRunning = sql`${backgroundCommands.status} = 'running'`;
-const runningIn = (sessionId: string) => and(eq(backgroundCommands.sessionId, sessionId), isRunning);
 
 /** Needs the session's lock, which Stop takes too: either Stop finds this row, or this finds the Stop. */
 export async function addBackgroundCommand(
@@ -71,8 +70,16 @@ export async function backgroundCommandOf(
   return idSchema.safeParse(id).success ? (await q.select().from(backgroundCommands).where(matches))[0] : undefined;
 }
 
+const readRunning = prebuilt((q) =>
+  q
+    .select()
+    .from(backgroundCommands)
+    .where(and(eq(backgroundCommands.sessionId, sql.placeholder("sessionId")), isRunning))
+    .orderBy(backgroundCommands.createdAt),
+);
+
 export function runningCommandsOf(q: Queryable, sessionId: string): Promise<BackgroundRow[]> {
-  return q.select().from(backgroundCommands).where(runningIn(sessionId)).orderBy(backgroundCommands.createdAt);
+  return readRunning(q, { sessionId });
 }
 
 const markTold = prebuilt((q) =>
@@ -152,7 +159,7 @@ export async function stillWanted(q: Queryable, ids: string[]): Promise<Set<stri
 }
 
 export async function hasBackgroundCommands(q: Queryable, sessionId: string): Promise<boolean> {
-  return (await q.$count(backgroundCommands, runningIn(sessionId))) > 0;
+  return (await runningCommandsOf(q, sessionId)).length > 0;
 }
 
 export async function sessionsWithBackgroundCommands(q: Queryable): Promise<string[]> {

@@ -1,12 +1,13 @@
-import { and, asc, eq } from "drizzle-orm";
+import { and, asc, eq, sql } from "drizzle-orm";
 import { onlyRow } from "@/db/client";
+import { prebuilt } from "@/db/prebuilt";
 import { calls, messages, runs } from "@/db/schema/sessions";
 import { countsOf, NO_USAGE, usageOf } from "@/lib/protocol/usage";
 import { callLine } from "./call-line";
 import { type CallResult, type CallRow, finishCall, updateCall } from "./calls";
 import { placeOfMessages } from "./messages";
 import { enqueueRun } from "./queue";
-import { type HeldRun, holdRun, plusUsage, type RunRow, runIsLive, updateRun } from "./runs";
+import { type HeldRun, holdRun, plusUsage, runIsLive, updateRun } from "./runs";
 
 // A subagent is a run whose id is that of the `task` call which began it. It shares its parent's session, and so its
 // workspace, mode and rules. A parent never ends before its subagents have.
@@ -53,9 +54,16 @@ async function denialsOf({ tx, run }: HeldRun): Promise<string> {
   return `\n\n[From Holdpoint: these calls of the subagent were denied, which holds for you too.\n${lines.join("\n")}]`;
 }
 
+const lockLiveTasks = prebuilt((q) =>
+  q
+    .select()
+    .from(runs)
+    .where(and(eq(runs.sessionId, sql.placeholder("sessionId")), eq(runs.parentId, sql.placeholder("id")), runIsLive))
+    .for("no key update"),
+);
+
 export async function holdLiveTasks({ tx, session, run }: HeldRun): Promise<HeldRun[]> {
-  const isLiveChild = and(eq(runs.sessionId, session.id), eq(runs.parentId, run.id), runIsLive);
-  const rows: RunRow[] = await tx.select().from(runs).where(isLiveChild).for("no key update");
+  const rows = await lockLiveTasks(tx, { sessionId: session.id, id: run.id });
   return rows.map((child) => ({ tx, session, run: child }));
 }
 

@@ -1,7 +1,7 @@
-import { lstat, mkdir, symlink, utimes } from "node:fs/promises";
+import { lstatSync, mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { homePath } from "@/lib/base/config";
-import { inParentOf, unless, unlessAbsent } from "@/lib/files/pinned-folder";
+import { inParentOf, makeFolder, unless } from "@/lib/files/pinned-folder";
 import type { ShownPath } from "@/lib/sandbox/command";
 import { realHomePath } from "@/lib/sandbox/paths";
 
@@ -30,19 +30,19 @@ export async function openCache(
   sandboxed: boolean,
 ): Promise<ShownPath> {
   const path = cachePath(userId, workspaceId);
-  await mkdir(path, { recursive: true, mode: 0o700 });
-  await Promise.all(Object.keys(CACHED).map((name) => mkdir(join(path, name)).catch(unless("EEXIST", "EACCES"))));
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  for (const name of Object.keys(CACHED)) makeFolder(join(path, name), "EACCES");
   // Retention goes by this time.
-  await utimes(path, new Date(), new Date());
+  utimesSync(path, new Date(), new Date());
   await linkHome(realHomePath("sessions", sessionId, "home"), sandboxed ? IN_SANDBOX : path);
   return { path, mountedAt: IN_SANDBOX };
 }
 
 /** Whatever a command has put in a link's place stays. */
 async function linkHome(home: string, cache: string): Promise<void> {
-  if (await lstat(join(/* turbopackIgnore: true */ home, CACHED.npm)).catch(unlessAbsent)) return;
+  if (lstatSync(join(/* turbopackIgnore: true */ home, CACHED.npm), { throwIfNoEntry: false })) return;
   for (const [name, place] of Object.entries(CACHED)) {
-    await inParentOf(home, place, (folder, entry) => symlink(join(cache, name), folder.pathOf(entry)), {
+    await inParentOf(home, place, async (folder, entry) => symlinkSync(join(cache, name), folder.pathOf(entry)), {
       create: true,
     }).catch(unless("EEXIST", "ENOTDIR", "ELOOP", "EACCES"));
   }

@@ -25,8 +25,7 @@ const readGate = prebuilt((q) =>
 
 async function holdGate(tx: Tx, runId: string, id: string, thing: string): Promise<{ held: HeldRun; gate: GateRow }> {
   if (![runId, id].every((value) => idSchema.safeParse(value).success)) throw notFound(thing);
-  const turn = await holdRun(tx, runId);
-  const [gate] = await readGate(tx, { id });
+  const [turn, [gate]] = await Promise.all([holdRun(tx, runId), readGate(tx, { id })]);
   if (!turn || gate?.sessionId !== turn.session.id) throw notFound(thing);
   // A subagent's approvals go by its parent's id.
   const held = gate.runId === turn.run.id ? turn : await holdRun(tx, gate.runId);

@@ -10,7 +10,7 @@ import { hasArrived, runStartedBy, runSteeredBy, steeringId } from "@/lib/runs/r
 import { emit, holdRun, isLive, liveRunOf, type RunRow, updateRun } from "@/lib/runs/runs";
 import { claimUploads } from "@/lib/storage/uploads";
 import { workspaceOf } from "@/lib/workspaces/workspaces";
-import { findRun, lockOwnSession, requireOwner, visibleRun } from "./access";
+import { lockOwnSession, requireOwner, visibleRun } from "./access";
 
 const LONGEST_IDEMPOTENCY_KEY = 255;
 const MOST_PENDING_INPUTS = 50;
@@ -61,9 +61,10 @@ export async function getRun(actor: Actor, id: string): Promise<Run> {
 }
 
 export async function requestStop(actor: Actor, id: string): Promise<{ id: string; status: "stop_requested" }> {
-  const { session } = await findRun(db(), id);
-  if (actor.role !== "admin") requireOwner(actor, session, "run");
-  await stopRun(id, actor);
+  await stopRun(id, actor, (held) => {
+    if (!held || held.run.parentId) throw notFound("run");
+    if (actor.role !== "admin") requireOwner(actor, held.session, "run");
+  });
   return { id, status: "stop_requested" };
 }
 
