@@ -3,8 +3,8 @@ import { log } from "@/lib/base/log";
 import { PlainError } from "@/lib/base/plain-error";
 import { setThreadScript } from "@/lib/files/thread/pool";
 import { isAppError } from "@/lib/protocol/errors";
+import { keepEngineSmall } from "./engine";
 import { terminal } from "./terminal";
-import { leaveWebAssemblyUnoptimised } from "./webassembly";
 
 type Cleanup = () => unknown;
 
@@ -55,7 +55,7 @@ export async function serve(start: () => Promise<void>): Promise<void> {
   const starting = start();
   startingUp = starting.catch(() => {});
   await starting;
-  leaveWebAssemblyUnoptimised();
+  keepEngineSmall();
 }
 
 /** Runs a command that ends by itself. */

@@ -19,9 +19,10 @@ interface Pending {
 
 const LOCKED_RETRY_MS = 5;
 // A busy worker rests between batches, which then hold several tokens a run and leave the processor to other work.
-const BUSY_RUNS = 8;
-const REST_MS_PER_RUN = 0.25;
-const LONGEST_REST_MS = 50;
+// The rest grows faster than the batch, so that it stays short for as long as there is processor to spare.
+const BUSY_RUNS = 10;
+const LONGEST_REST_MS = 80;
+const restMsAfter = (runs: number): number => Math.min(runs ** 1.5 / 35, LONGEST_REST_MS);
 
 /**
  * Group commit for streamed text and output. What every run of a worker has made since the last write goes out as one
@@ -65,7 +66,7 @@ export class LiveEvents {
       }
     }
     if (skipped.size > 0) setTimeout(this.#write, LOCKED_RETRY_MS);
-    if (batch.length > BUSY_RUNS) await sleep(Math.min(batch.length * REST_MS_PER_RUN, LONGEST_REST_MS));
+    if (batch.length > BUSY_RUNS) await sleep(restMsAfter(batch.length));
   }
 }
 

@@ -17,7 +17,7 @@ import { gitVariables, type Variables } from "@/lib/sandbox/environment";
 import { maskValues } from "@/lib/sandbox/secret-mask";
 import { runUnconfined } from "@/lib/sandbox/unconfined";
 import { gitThrough } from "./connection";
-import { secretsOf } from "./secrets";
+import { openEvery, sealedSecretsOf } from "./secrets";
 
 const CLONE_TIMEOUT_MS = 15 * 60_000;
 const REDIRECTED =
@@ -48,7 +48,7 @@ async function loginFor(id: string, sealedLogin: string | null): Promise<Variabl
     const [user = "", password = ""] = decryptSecret(sealedLogin).split(":");
     return { GIT_USERNAME: querystring.unescape(user), GIT_TOKEN: querystring.unescape(password) };
   }
-  const secrets = Object.entries(await secretsOf(db(), id));
+  const secrets = Object.entries(openEvery(await sealedSecretsOf(db(), id)));
   return Object.fromEntries(secrets.filter(([name]) => name === "GIT_TOKEN" || name === "GIT_USERNAME"));
 }
 

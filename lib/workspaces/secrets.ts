@@ -14,31 +14,35 @@ const readSecrets = prebuilt((q) =>
   q
     .select({ name, sealedValue })
     .from(workspaceSecrets)
-    .where(eq(workspaceId, sql.placeholder("id"))),
+    .where(eq(workspaceId, sql.placeholder("id")))
+    .orderBy(name),
 );
 
-export async function secretsOf(q: Queryable, id: string | null): Promise<Variables> {
-  if (!id) return {};
-  const rows = await readSecrets(q, { id });
+type Sealed = { name: string; sealedValue: string }[];
+
+export async function sealedSecretsOf(q: Queryable, id: string | null): Promise<Sealed> {
+  return id ? readSecrets(q, { id }) : [];
+}
+
+export function openEvery(rows: Sealed): Variables {
   return Object.fromEntries(
     rows.map((row) => [row.name, decryptSecret(row.sealedValue, `The workspace's secret ${row.name}`)]),
   );
 }
 
 /** A secret that can no longer be read cannot be masked, which is no reason to fail a call that does not need it. */
-export async function readableSecretsOf(q: Queryable, id: string | null): Promise<Variables> {
-  const rows = id ? await readSecrets(q, { id }) : [];
+export function openReadable(rows: Sealed): Variables {
   const opened = rows.map((row) => [row.name, tryDecryptSecret(row.sealedValue)]);
   return Object.fromEntries(opened.filter(([, value]) => value));
 }
 
-export async function secretsToMask(q: Queryable, id: string | null): Promise<string[]> {
-  return Object.values(await readableSecretsOf(q, id));
+export async function readableSecretsOf(q: Queryable, id: string | null): Promise<Variables> {
+  return openReadable(await sealedSecretsOf(q, id));
 }
 
 /** For text that reaches the model by another way than a command's output, such as a file that a command wrote. */
 export async function maskWorkspaceSecrets(q: Queryable, id: string | null, text: string): Promise<string> {
-  return maskValues(text, await secretsToMask(q, id));
+  return maskValues(text, Object.values(await readableSecretsOf(q, id)));
 }
 
 export function secretNamesOf(q: Queryable, ids: string[]): Promise<{ workspaceId: string; name: string }[]> {

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { eq } from "drizzle-orm";
-import { db, onlyRow, retryWhileDatabaseDown } from "@/db/client";
-import { users } from "@/db/schema/accounts";
+import { db, retryWhileDatabaseDown } from "@/db/client";
+import { userById } from "@/lib/accounts/users";
 import { sessionPath } from "@/lib/base/config";
 import { Countdown } from "@/lib/base/countdown";
 import { proxyLogins } from "@/lib/base/network/proxy";
@@ -23,7 +22,7 @@ import type { ToolContext } from "@/lib/tools/tool";
 import { openCache } from "@/lib/workspaces/caches";
 import { gitLoginSettings } from "@/lib/workspaces/clone";
 import { gitAccessOf } from "@/lib/workspaces/outer-git";
-import { secretNamesOf, secretsOf, secretsToMask } from "@/lib/workspaces/secrets";
+import { openEvery, openReadable, sealedSecretsOf } from "@/lib/workspaces/secrets";
 import { workspaceSources } from "@/lib/workspaces/workspaces";
 import { explainMissing, type Withheld } from "./missing";
 import { connectionsUsed, Route } from "./use";
@@ -75,11 +74,9 @@ export async function prepareLaunch(
     );
   }
   const getsSecrets = context.approved && !verdict.readOnly;
-  const [given, secrets, named, sources, gitAccess] = await retryWhileDatabaseDown(() =>
+  const [sealed, sources, gitAccess] = await retryWhileDatabaseDown(() =>
     Promise.all([
-      secretsOf(db(), getsSecrets ? workspace.id : null),
-      secretsToMask(db(), workspace.id),
-      workspace.id ? secretNamesOf(db(), [workspace.id]) : [],
+      sealedSecretsOf(db(), workspace.id),
       workspaceSources(db()),
       gitAccessOf(db(), workspace, policy),
       makeSessionFolders(context).catch(explainFullDisk),
@@ -88,7 +85,8 @@ export async function prepareLaunch(
   const cache =
     workspace.id &&
     (await openCache({ ...context, workspaceId: workspace.id }, policy.sandboxed).catch(explainFullDisk));
-  const secretNames = named.map(({ name }) => name);
+  const given = getsSecrets ? openEvery(sealed) : {};
+  const secretNames = sealed.map(({ name }) => name);
   const used = connectionsUsed(use ?? [], context.connections, secretNames);
   const variables = Object.assign({}, given, ...used.map((one) => openSecrets(one).variables));
   const routes = used.map((one) => new Route(one, context.userId));
@@ -116,8 +114,7 @@ export async function prepareLaunch(
     },
   };
   const masked = [
-    ...secrets,
-    ...Object.values(given),
+    ...Object.values(openReadable(sealed)),
     ...used.flatMap(secretValuesOf),
     ...valuesToMask(context.connections),
     ...(policy.sandboxed ? [] : proxyLogins()),
@@ -142,11 +139,10 @@ export async function prepareLaunch(
 /** The home starts with a git identity, so that commits work and carry the person's name. */
 async function makeSessionFolders({ sessionId, userId }: ToolContext): Promise<void> {
   if (["tmp", "home/.gitconfig"].every((path) => existsSync(sessionPath(sessionId, path)))) return;
-  const [people] = await Promise.all([
-    db().select({ name: users.name, email: users.email }).from(users).where(eq(users.id, userId)),
+  const [{ name, email }] = await Promise.all([
+    userById(db(), userId),
     mkdir(sessionPath(sessionId, "home"), { recursive: true, mode: 0o700 }),
   ]);
-  const { name, email } = onlyRow(people);
   const quoted = (value: string): string => `"${value.replace(/\p{Cc}/gu, " ").replace(/["\\]/g, "\\$&")}"`;
   const gitConfig = `[user]\nname = ${quoted(name)}\nemail = ${quoted(email)}\n[safe]\ndirectory = ${SANDBOX_ROOT}\n`;
   // Never over an existing one, which a command could have made a link to anywhere.
