@@ -23,10 +23,16 @@ export interface AuditRecord {
   details?: Record<string, unknown> | null;
 }
 
-const collect = batchedAtCommit<AuditContent>("audit", async (tx, contents) => {
-  if (await append(tx, contents)) return;
-  await tx.insert(auditHead).values({ seq: 0, hash: FIRST_LINK }).onConflictDoNothing();
-  await append(tx, contents);
+/** Hashing more at once would hold up other requests. */
+const ENTRIES_A_STATEMENT = 500;
+
+const collect = batchedAtCommit<AuditContent>("audit", async (tx, all) => {
+  for (let start = 0; start < all.length; start += ENTRIES_A_STATEMENT) {
+    const contents = all.slice(start, start + ENTRIES_A_STATEMENT);
+    if (await append(tx, contents)) continue;
+    await tx.insert(auditHead).values({ seq: 0, hash: FIRST_LINK }).onConflictDoNothing();
+    await append(tx, contents);
+  }
 });
 
 /** Adds an entry to the audit log if, and only if, the transaction commits. */

@@ -6,13 +6,16 @@ import { sessions } from "@/db/schema/sessions";
 import { PlainError } from "@/lib/base/plain-error";
 import { type ConnectionRow, usableConnections } from "@/lib/connections/connections";
 import { locate } from "@/lib/files/confine";
+import { pacer } from "@/lib/files/pacer";
 import { SANDBOX_ROOT, type Workspace } from "@/lib/files/workspace";
 import { statEntry } from "@/lib/files/workspace-files";
 import { describeCall } from "@/lib/policy/describe";
 import { clonesInDoubt, pathsInDoubt } from "@/lib/policy/examine-shell";
 import { judge } from "@/lib/policy/judge";
 import { connectionFor } from "@/lib/policy/outgoing/paths";
+import { indexOf } from "@/lib/policy/rule-index";
 import { asSessionPath } from "@/lib/policy/session-paths";
+import { shellPattern } from "@/lib/policy/shell/pattern";
 import { loadParserFor } from "@/lib/policy/sql/parse";
 import type { PolicyCall, PolicyContext, PolicyOrigin, Verdict } from "@/lib/policy/types";
 import { namesUsedBy } from "@/lib/policy/use";
@@ -151,6 +154,17 @@ export async function withWorkspaceFacts(call: PolicyCall, context: SessionConte
   return existingPaths.size ? { ...policy, existingPaths } : policy;
 }
 
+/** A pattern is compiled once a process, and thousands of them at one go would hold up other runs. */
+async function compileShellRules(policy: PolicyContext): Promise<void> {
+  const pace = pacer();
+  for (const [place, { tool, pattern, exact }] of policy.rules.entries()) {
+    if (tool === "shell") shellPattern(pattern, exact);
+    if (place % 100 === 99) await pace();
+  }
+  indexOf(policy).shell();
+  await pace();
+}
+
 const STRICTNESS = { allow: 0, ask: 1, deny: 10 };
 const strictnessOf = ({ verdict, reviewers }: Verdict): number => STRICTNESS[verdict] + reviewers;
 
@@ -159,6 +173,7 @@ export async function judgeInWorkspace(call: PolicyCall, context: SessionContext
   const { workspace } = context;
   const policy = await withWorkspaceFacts(call, context);
   await loadParserFor(call.tool);
+  if (call.tool === "shell") await compileShellRules(policy);
   const asWritten = judge(call, policy);
   const key = call.tool === "sql" ? "save_as" : factsOf(call.tool).subject;
   const path = key === "file_path" || key === "save_as" ? call.arguments[key] : null;

@@ -51,7 +51,7 @@ function withoutEchoes(written: WrittenCall[]): WrittenCall[] {
   const withArguments = new Set(written.filter((call) => call.arguments.trim()).map(nameOf));
   const seen = new Map<string, unknown[]>();
   return written.filter((call) => {
-    if (!call.id) return true;
+    if (!call.id || written.length === 1) return true;
     if (!call.arguments.trim() && withArguments.has(nameOf(call))) return false;
     const meant = parseArguments(call.arguments) ?? call.arguments;
     const earlier = seen.get(nameOf(call)) ?? [];

@@ -17,6 +17,7 @@ const ANY = "*";
 /** Finds the few shell rules that could match, by program and then by a word that the command must hold. */
 export class ShellIndex {
   readonly #byProgram = new Map<string, Map<string, ShellRule[]>>();
+  readonly #everyRule = new Map<string, ShellRule[]>();
   readonly #byText = new Map<string, PolicyRule[]>();
   readonly #onEveryLine: PolicyRule[] = [];
   readonly #all: ShellRule[] = [];
@@ -50,15 +51,23 @@ export class ShellIndex {
 
   forCommand(command: Command): ShellRule[] {
     if (hasUnknownProgram(command)) return this.#all;
-    const couldHoldAny = command.words.some((word) => word.isGlob || isDynamic(word));
+    if (command.words.some((word) => word.isGlob || isDynamic(word))) return this.#everyRuleFor(command.program);
     const found: ShellRule[] = [];
     for (const program of new Set([command.program, ANY])) {
       const byKeyword = this.#byProgram.get(program);
       if (!byKeyword) continue;
-      const keywords = couldHoldAny ? byKeyword.keys() : new Set([...command.words.map((word) => word.value), ANY]);
+      const keywords = new Set([...command.words.map((word) => word.value), ANY]);
       for (const keyword of keywords) for (const rule of byKeyword.get(keyword) ?? []) found.push(rule);
     }
     return found;
+  }
+
+  /** For a command that could hold any word. It is kept, since a line may have many such. */
+  #everyRuleFor(program: string): ShellRule[] {
+    const groups = (name: string): ShellRule[][] => [...(this.#byProgram.get(name)?.values() ?? [])];
+    const rules = this.#everyRule.get(program) ?? [...new Set([program, ANY])].flatMap(groups).flat();
+    this.#everyRule.set(program, rules);
+    return rules;
   }
 
   /** The rules that are this very line, and those that hold back every line, even one with no command. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { storable } from "@/db/columns";
+import { pacer } from "@/lib/files/pacer";
 import { COMPARED_FIELDS, type ComparedField, type Comparison } from "@/lib/protocol/rule-files";
 import type { RuleDraft, RuleSummary } from "@/lib/protocol/rules";
 
@@ -51,16 +52,18 @@ const LIKENESSES: ((stored: RuleDraft, draft: RuleDraft) => boolean)[] = [
 ];
 
 /** Pairs each line of a file with the stored rule that it stands for, and gives the stored rules that have no line. */
-export function compareRules<Line extends { rule: RuleDraft }>(
+export async function compareRules<Line extends { rule: RuleDraft }>(
   stored: StoredRule[],
   file: Line[],
   now: Date,
-): { lines: (Line & Comparison)[]; notInFile: StoredRule[] } {
+): Promise<{ lines: (Line & Comparison)[]; notInFile: StoredRule[] }> {
+  const pace = pacer();
   const unpaired = new Map(stored.map((rule) => [subjectOf(rule), new Set<StoredRule>()]));
   for (const rule of stored) unpaired.get(subjectOf(rule))?.add(rule);
   const lines = file.map((line): Line & Comparison => ({ ...line, status: "new", stored: null, differences: [] }));
-  const pair = (areAlike: (typeof LIKENESSES)[number]): void => {
+  const pair = async (areAlike: (typeof LIKENESSES)[number]): Promise<void> => {
     for (const line of lines.filter(({ status }) => status === "new")) {
+      await pace();
       const candidates = unpaired.get(subjectOf(line.rule));
       const partner = [...(candidates ?? [])].find((rule) => areAlike(rule, line.rule));
       if (!partner) continue;
@@ -71,12 +74,12 @@ export function compareRules<Line extends { rule: RuleDraft }>(
     }
   };
 
-  pair((rule, draft) => differencesBetween(rule, draft).length === 0);
+  await pair((rule, draft) => differencesBetween(rule, draft).length === 0);
   const isFirst = newcomers(
     lines.flatMap((line) => line.stored ?? []),
     now,
   );
   for (const line of lines) if (line.status === "new" && !isFirst(line.rule)) line.status = "repeated";
-  LIKENESSES.forEach(pair);
+  for (const areAlike of LIKENESSES) await pair(areAlike);
   return { lines, notInFile: [...unpaired.values()].flatMap((rules) => [...rules]) };
 }

@@ -12,7 +12,7 @@ import { identityOf } from "./compare";
 export type RuleRow = typeof rules.$inferSelect;
 export type NewRule = typeof rules.$inferInsert;
 
-const INSERT_BATCH = 1000;
+const INSERT_BATCH = 200;
 
 export const policyColumns = {
   id: rules.id,
@@ -85,9 +85,10 @@ export async function insertRules(tx: Tx, actor: Person, drafts: NewRule[]): Pro
   const rows: RuleRow[] = [];
   for (let start = 0; start < values.length; start += INSERT_BATCH) {
     const batch = values.slice(start, start + INSERT_BATCH);
-    rows.push(...(await tx.insert(rules).values(batch).returning()));
+    const inserted = await tx.insert(rules).values(batch).returning();
+    for (const row of inserted) auditRule(tx, actor, "rule.created", row);
+    rows.push(...inserted);
   }
-  for (const row of rows) auditRule(tx, actor, "rule.created", row);
   return rows;
 }
 

@@ -101,7 +101,11 @@ function blocksOf(item: Item, ownerName: string): string[] {
   }
 }
 
-export function toMarkdown(title: string, ownerName: string, items: Item[]): string {
-  const blocks = [`# ${literal(title)}`, ...items.flatMap((item) => blocksOf(item, ownerName))];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+/** An item at a time, since a long session's text is large. */
+export function* toMarkdown(title: string, ownerName: string, items: Item[]): Generator<string> {
+  yield `# ${literal(title)}\n`;
+  for (const item of items) {
+    const blocks = blocksOf(item, ownerName).filter(Boolean);
+    if (blocks.length > 0) yield `\n${blocks.join("\n\n")}\n`;
+  }
 }

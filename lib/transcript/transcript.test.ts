@@ -171,7 +171,7 @@ describe("toMarkdown", () => {
       finish("c1", "denied", "```\n# not a heading"),
       say("m1", "**Understood.**"),
     );
-    expect(toMarkdown("A [title]\nin two", "Member", items).split("\n\n")).toEqual([
+    expect([...toMarkdown("A [title]\nin two", "Member", items)].join("").split("\n\n")).toEqual([
       "# A \\[title\\] in two",
       "## Member",
       "Build it",

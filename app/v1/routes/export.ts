@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import contentDisposition from "content-disposition";
 import * as z from "zod";
 import { route, typedJson } from "@/app/v1/route-definition";
@@ -9,7 +10,7 @@ export const exportRoutes = [
     { summary: "Download a session as Markdown", produces: "text/markdown" },
     async ({ actor, params }) => {
       const { filename, markdown } = await exportSession(actor, params.id);
-      return new Response(markdown, {
+      return new Response(Readable.toWeb(Readable.from(markdown)) as ReadableStream, {
         headers: {
           "Content-Type": "text/markdown; charset=utf-8",
           "Content-Disposition": contentDisposition(filename),

@@ -45,9 +45,9 @@ export async function importRules(actor: Actor, body: ImportBody): Promise<Impor
       problems,
     );
   }
-  const reportOn = (rows: RuleRow[]): ImportReport => {
+  const reportOn = async (rows: RuleRow[]): Promise<ImportReport> => {
     const [stored, now] = [rows.map(storedRuleOf), new Date()];
-    const { lines, notInFile } = compareRules(stored, file.rules, now);
+    const { lines, notInFile } = await compareRules(stored, file.rules, now);
     const isNew = newcomers(stored, now);
     return {
       rules: lines.map((line) => ({ ...line, is_new: mode === "add" ? isNew(line.rule) : line.status === "new" })),
@@ -64,7 +64,7 @@ export async function importRules(actor: Actor, body: ImportBody): Promise<Impor
   if (preview) return reportOn(await rulesOf(db(), ownerOf(actor, scope)));
 
   return changeRules(actor, scope, async (tx, rows) => {
-    const report = reportOn(rows);
+    const report = await reportOn(rows);
     const fresh = report.rules.filter(({ is_new }) => is_new).map(({ rule }) => columnsOf(rule));
     const added = (await insertRules(tx, actor, fresh)).length;
     const { updated, removed } = mode === "match" ? await matchStored(tx, actor, rows, report) : report;

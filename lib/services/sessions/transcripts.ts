@@ -10,6 +10,7 @@ import {
   readRemovals,
   readStretch,
 } from "@/lib/events/stretches";
+import { pacer } from "@/lib/files/pacer";
 import type { Actor } from "@/lib/protocol/common";
 import type { SessionEvent, Todo } from "@/lib/protocol/events";
 import { spendingOf } from "@/lib/runs/sessions";
@@ -117,12 +118,23 @@ async function allItems(sessionId: string): Promise<Item[]> {
   return transcript.items;
 }
 
-export async function exportSession(actor: Actor, sessionId: string): Promise<{ filename: string; markdown: string }> {
+async function* paced(pieces: Iterable<string>): AsyncGenerator<Buffer> {
+  const pace = pacer();
+  for (const piece of pieces) {
+    yield Buffer.from(piece);
+    await pace();
+  }
+}
+
+export async function exportSession(
+  actor: Actor,
+  sessionId: string,
+): Promise<{ filename: string; markdown: AsyncIterable<Buffer> }> {
   const { id, title, owner } = await getSession(actor, sessionId);
   const items = await allItems(id);
   const name = title?.replace(/[\p{C}\\/:*?"<>|]+/gu, " ").trim() || "Session";
   return {
     filename: `${Array.from(name).slice(0, 60).join("")}.md`,
-    markdown: toMarkdown(title ?? "Session", owner.name, items),
+    markdown: paced(toMarkdown(title ?? "Session", owner.name, items)),
   };
 }
