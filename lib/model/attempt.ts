@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Effort } from "@/lib/protocol/common";
 import { ModelError } from "./errors";
 import { readEvents } from "./event-stream";
@@ -36,6 +37,8 @@ export async function attemptReply(
       return { ...text.finish(), calls: [], usage: null, truncated: true, cutAt: text.passedLimit };
     }
     if (reader.fromOwnRunner) markRevealing(endpoint);
+    // Parsing a huge call's event and then its arguments at one go would hold up other runs.
+    await setImmediate();
     const result = reader.result(marked);
     if (result) {
       // On Responses, llama.cpp and Ollama call a reply complete that their limit cut.

@@ -8,18 +8,27 @@ const TOKENS_PER_IMAGE = 1500;
 export const tokensInBytes = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
 export const textTokens = (text: string): number => tokensInBytes(Buffer.byteLength(text));
 
+const counted = new WeakMap<object, number>();
+
+/** A step counts its history several times, and a call's arguments may be megabytes. */
+function jsonTokens(value: object): number {
+  const tokens = counted.get(value) ?? textTokens(JSON.stringify(value));
+  counted.set(value, tokens);
+  return tokens;
+}
+
 export function historyTokens(items: HistoryItem[]): number {
   let total = 0;
   for (const item of items) {
     total += TOKENS_PER_ITEM + textTokens(item.text);
     if (item.role !== "assistant") total += (item.images?.length ?? 0) * TOKENS_PER_IMAGE;
-    else for (const call of item.calls) total += TOKENS_PER_ITEM + textTokens(JSON.stringify(call.arguments));
+    else for (const call of item.calls) total += TOKENS_PER_ITEM + jsonTokens(call.arguments);
   }
   return total;
 }
 
 export function requestTokens({ system, tools, history }: ModelRequest): number {
-  return textTokens(system) + textTokens(JSON.stringify(tools)) + historyTokens(history);
+  return textTokens(system) + jsonTokens(tools) + historyTokens(history);
 }
 
 /** Keeps the start and the end of a text that is over `tokens`. */
