@@ -66,7 +66,7 @@ test("dialogs find the field, however the request names it", async ({ admin: { p
     await page.goto(path);
     const dialog = page.getByRole("dialog");
     await expect(async () => {
-      await button(page, opener).first().click({ timeout: 1000 });
+      if (await dialog.isHidden()) await button(page, opener).first().click({ timeout: 1000 });
       await expect(dialog).toBeVisible({ timeout: 1000 });
     }).toPass();
     for (const [name, value] of Object.entries(typed)) await field(dialog, name).fill(value);

@@ -60,8 +60,8 @@ export async function admitPushService(userId: string, url: URL): Promise<Lookup
 /** The library encrypts and signs. Its own sending would go round the guard and the company's proxy. */
 async function post(device: DeviceRow, { message, seconds, urgent }: Push, signal: AbortSignal): Promise<PushAttempt> {
   const url = new URL(device.endpoint);
-  const { default: webPush } = await import("web-push");
-  const { method, headers, body } = webPush.generateRequestDetails(device, JSON.stringify(message), {
+  const { generateRequestDetails } = await import("./web-push");
+  const { method, headers, body } = generateRequestDetails(device, JSON.stringify(message), {
     vapidDetails: vapidDetails(),
     TTL: seconds,
     urgency: urgent ? "high" : "normal",

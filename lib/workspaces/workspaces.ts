@@ -96,6 +96,11 @@ export const workspaceSources: (q: Queryable) => Promise<Pick<WorkspaceRow, "id"
   q.select({ id: workspaces.id, source: workspaces.source }).from(workspaces).where(isTeams),
 );
 
+/** The sources that are on this server, and not addresses. */
+export function foldersAmong(rows: Pick<WorkspaceRow, "source">[]): string[] {
+  return rows.map(({ source }) => source).filter((source) => source.startsWith("/"));
+}
+
 /** What admins offer, as against projects. */
 export function teamWorkspaces(q: Queryable): Promise<WorkspaceRow[]> {
   return q.select().from(workspaces).where(isTeams);

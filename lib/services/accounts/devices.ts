@@ -114,9 +114,9 @@ async function bindToLogin(
 }
 
 async function checkKeys({ p256dh, auth }: NewDeviceBody["keys"]): Promise<void> {
-  const { default: webPush } = await import("web-push");
+  const { encrypt } = await import("@/lib/devices/web-push");
   try {
-    webPush.encrypt(p256dh, auth, "", "aes128gcm");
+    encrypt(p256dh, auth, "", "aes128gcm");
   } catch {
     throw new AppError("validation", "keys: must be the keys of a browser's push subscription");
   }

@@ -104,16 +104,19 @@ export async function listSessions(
 }
 
 export async function getSession(actor: Actor, id: string): Promise<Session> {
-  await visibleSession(db(), actor, id);
+  return publicFormOf(await visibleSession(db(), actor, id));
+}
+
+async function publicFormOf({ id }: SessionRow): Promise<Session> {
   const [row] = await selectSessions(eq(sessions.id, id));
   if (!row) throw notFound("session");
   return toSession(row.session, row.ownerName, row.status);
 }
 
 export async function getSessionDetail(actor: Actor, id: string): Promise<SessionDetail> {
-  const session = await getSession(actor, id);
-  const [row, rows, totals] = await Promise.all([
-    visibleSession(db(), actor, id),
+  const row = await visibleSession(db(), actor, id);
+  const [session, rows, totals] = await Promise.all([
+    publicFormOf(row),
     db()
       .select({ id: messages.id, role: messages.role, content: messages.content, at: messages.createdAt })
       .from(messages)

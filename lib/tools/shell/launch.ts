@@ -23,7 +23,7 @@ import { openCache } from "@/lib/workspaces/caches";
 import { gitLoginSettings } from "@/lib/workspaces/clone";
 import { gitAccessOf } from "@/lib/workspaces/outer-git";
 import { openEvery, openReadable, sealedSecretsOf } from "@/lib/workspaces/secrets";
-import { workspaceSources } from "@/lib/workspaces/workspaces";
+import { foldersAmong, workspaceSources } from "@/lib/workspaces/workspaces";
 import { explainMissing, type Withheld } from "./missing";
 import { connectionsUsed, Route } from "./use";
 
@@ -104,7 +104,7 @@ export async function prepareLaunch(
       { path: sessionPath(context.sessionId, "skills"), mountedAt: SESSION_FOLDERS.skills, variable: "SKILLS_DIR" },
     ],
     addedFolders: settings.sandbox_read_only_paths,
-    otherWorkspaces: sources.map(({ source }) => source).filter((source) => source.startsWith("/")),
+    otherWorkspaces: foldersAmong(sources),
     forwards: routes.map(({ forward }) => forward),
     variables,
     gitSettings: {
