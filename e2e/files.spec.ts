@@ -19,7 +19,7 @@ async function open({ api, page }, model, ...turns) {
 /** A click before the page is interactive does nothing, so it is repeated until the panel opens. */
 async function openPanel(button, panel) {
   await expect(async () => {
-    await button.click();
+    if (await panel.isHidden()) await button.click();
     await expect(panel).toBeVisible({ timeout: 1000 });
   }).toPass();
 }

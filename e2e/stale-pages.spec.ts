@@ -126,9 +126,10 @@ test("an edit dialog sends only what was changed in it", async ({ admin: { page,
 
   const open = async (path, name) => {
     await page.goto(path);
+    const opened = page.getByRole("menu").or(dialog(page));
     await expect(async () => {
-      await page.getByRole("button", { name }).click();
-      await expect(page.getByRole("menu").or(dialog(page))).toBeVisible({ timeout: 1000 });
+      if (await opened.isHidden()) await page.getByRole("button", { name }).click();
+      await expect(opened).toBeVisible({ timeout: 1000 });
     }).toPass();
     if (await page.getByRole("menu").isVisible()) await page.getByRole("menuitem", { name: "Edit" }).click();
   };

@@ -18,7 +18,7 @@ export async function AccountNoticeBanner({ actor }: { actor: Actor }): Promise<
         className="items-center rounded-none border-b py-1.5 [&>svg]:mt-0"
         action={
           <>
-            <Link href="/account" className={buttonClass({ size: "sm" })}>
+            <Link href="/account" prefetch={false} className={buttonClass({ size: "sm" })}>
               Review
             </Link>
             <DismissNotices />
