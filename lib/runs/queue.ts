@@ -4,7 +4,6 @@ import { notify } from "@/db/notifications";
 import { prebuilt } from "@/db/prebuilt";
 import { runs } from "@/db/schema/sessions";
 import { transaction } from "@/db/transaction";
-import { DEFAULT_SETTINGS } from "@/lib/protocol/settings";
 import { readSettings } from "@/lib/settings/settings";
 import type { Lease } from "./lease";
 import { emit, type HeldRun, holdRun, updateRun } from "./runs";
@@ -63,28 +62,25 @@ export async function parkRun(held: HeldRun): Promise<void> {
 
 /** Leases up to `most` runs, serving first the people who have the fewest running. */
 export async function claimRuns(workerId: string, most: number): Promise<Lease[]> {
+  const settings = await readSettings(db());
   // A batch is one transaction in one round trip, so a frozen worker cannot be left holding the lock.
   const [, claimed] = await pool().batch([
     // Claims take turns, or two workers could each give one person their last free place.
     pool()`select pg_advisory_xact_lock(hashtext('holdpoint claims'))`,
     pool()<Omit<Lease, "workerId">[]>`
-      with allowed as (
-        select coalesce(
-          (select (chosen->>'max_active_runs_per_user')::int from holdpoint.settings),
-          ${DEFAULT_SETTINGS.max_active_runs_per_user}) as places
-      ), line as (
+      with line as (
         select id, created_at, lease_owner, stopped_by is not null as stopping,
           row_number() over (partition by user_id order by lease_owner is null, created_at) as place
         from holdpoint.runs where status = 'running'
-      ), next as materialized (
+      ), chosen as materialized (
         select run.id from holdpoint.runs run join line using (id)
-        where line.lease_owner is null and (place <= (select places from allowed) or stopping)
+        where line.lease_owner is null and (place <= ${settings.max_active_runs_per_user} or stopping)
           and run.status = 'running' and run.lease_owner is null
         order by place, line.created_at limit ${most}
         for no key update of run skip locked
       )
       update holdpoint.runs run set lease_owner = ${workerId}, lease_epoch = lease_epoch + 1
-      from next where run.id = next.id
+      from chosen where run.id = chosen.id
       returning run.id as "runId", session_id as "sessionId", run.user_id as "userId", lease_epoch as epoch`,
   ]);
   return claimed.map((lease) => ({ ...lease, workerId }));
