@@ -2,6 +2,7 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { db, onlyRow } from "@/db/client";
 import { calls, runs, sessions } from "@/db/schema/sessions";
 import { createPerson } from "@/lib/accounts/testing/people";
+import { setThreadScript } from "@/lib/files/thread/pool";
 import { judge } from "@/lib/policy/judge";
 import { contextWith, rule, shell } from "@/lib/policy/testing/judging";
 import type { PolicyCall } from "@/lib/policy/types";
@@ -12,6 +13,8 @@ import { importRules } from "@/lib/services/rules/rule-files";
 import { checkCall } from "@/lib/services/rules/tester";
 import { withDatabase } from "./support/database";
 import { percentile } from "./support/figures";
+
+setThreadScript(new URL("../lib/files/testing/thread.js", import.meta.url));
 
 const RULES = 1000;
 const VERDICTS = 5000;
