@@ -85,7 +85,7 @@ async function askWithinWindow(
   };
 
   const full = window.roomForPrompt;
-  const estimate = frameTokens + historyTokens(request().history);
+  const estimate = requestTokens(request());
   const tokens = Math.max(estimate, state.run.parentId ? 0 : state.session.contextTokens + unseenTokens(loaded));
   if (window.isCramped(frameTokens)) {
     if (tokens > window.size) throw window.tooSmall();

@@ -49,14 +49,19 @@ export function finishCallsOncePerId(written: WrittenCall[], truncated: boolean,
 function withoutEchoes(written: WrittenCall[]): WrittenCall[] {
   const nameOf = ({ id, name }: WrittenCall): string => JSON.stringify([id, name]);
   const withArguments = new Set(written.filter((call) => call.arguments.trim()).map(nameOf));
-  const seen = new Map<string, unknown[]>();
+  const seen = new Map<string, WrittenCall[]>();
+  // Arguments may be megabytes, so they are parsed only when an id comes again.
+  const meanings = new Map<WrittenCall, unknown>();
+  const meaningOf = (call: WrittenCall): unknown => {
+    if (!meanings.has(call)) meanings.set(call, parseArguments(call.arguments) ?? call.arguments);
+    return meanings.get(call);
+  };
   return written.filter((call) => {
-    if (!call.id || written.length === 1) return true;
+    if (!call.id) return true;
     if (!call.arguments.trim() && withArguments.has(nameOf(call))) return false;
-    const meant = parseArguments(call.arguments) ?? call.arguments;
     const earlier = seen.get(nameOf(call)) ?? [];
-    if (earlier.some((other) => isDeepStrictEqual(other, meant))) return false;
-    seen.set(nameOf(call), [...earlier, meant]);
+    if (earlier.some((other) => isDeepStrictEqual(meaningOf(other), meaningOf(call)))) return false;
+    seen.set(nameOf(call), [...earlier, call]);
     return true;
   });
 }
