@@ -17,3 +17,8 @@ function isMissingSocket(error: unknown): boolean {
 export function wasLeftIdle(error: unknown): boolean {
   return codeOf(error) === "25P03";
 }
+
+/** An outage or a freeze cut the work short, so it must not be recorded as having failed. */
+export function wasCutShort(error: unknown): boolean {
+  return isDatabaseDown(error) || wasLeftIdle(error);
+}

@@ -39,7 +39,7 @@ export async function retireSchedule(caller, id) {
 }
 
 export function* brokenSchedulePromises({ firings, events }) {
-  if (firings.length !== 1) yield "a schedule fired more than once for one occasion";
+  if (firings.length !== 1) yield `a schedule fired more than once for one occasion: ${JSON.stringify(firings)}`;
   if (`run.${firings.at(-1).status}` !== events.find(({ type }) => endsRun(type)).type)
     yield "a schedule's history does not say how its run ended";
 }

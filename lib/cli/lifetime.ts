@@ -1,4 +1,4 @@
-import { isDatabaseDown, wasLeftIdle } from "@/db/failures";
+import { isDatabaseDown, wasCutShort } from "@/db/failures";
 import { log } from "@/lib/base/log";
 import { PlainError } from "@/lib/base/plain-error";
 import { setThreadScript } from "@/lib/files/thread/pool";
@@ -48,7 +48,7 @@ export async function serve(start: () => Promise<void>): Promise<void> {
   process.on("unhandledRejection", (error) => log().error({ error }, "unhandled rejection"));
   process.on("uncaughtException", (error) => {
     log().error({ error }, "uncaught exception");
-    if (!isDatabaseDown(error) && !wasLeftIdle(error)) void exit(1);
+    if (!wasCutShort(error)) void exit(1);
   });
   // From the bundle, whose parts all lie in one folder.
   setThreadScript(new URL("thread.js", import.meta.url));

@@ -1,6 +1,6 @@
 import { and, asc, eq, lte, sql } from "drizzle-orm";
 import { db, onlyRow } from "@/db/client";
-import { isDatabaseDown } from "@/db/failures";
+import { wasCutShort } from "@/db/failures";
 import { firings, schedules } from "@/db/schema/schedules";
 import { sessions } from "@/db/schema/sessions";
 import { type Tx, transaction } from "@/db/transaction";
@@ -117,7 +117,7 @@ export async function fireDueSchedules(): Promise<void> {
         await (reason ? recordSkip(tx, schedule, occasion, reason) : fire(tx, schedule, occasion));
       });
     } catch (error) {
-      if (isDatabaseDown(error)) throw error;
+      if (wasCutShort(error)) throw error;
       await takeDueTime(id, (tx, schedule, occasion) => recordFailure(tx, schedule, occasion, error));
     }
   }

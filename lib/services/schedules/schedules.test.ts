@@ -1,5 +1,5 @@
-import { eq } from "drizzle-orm";
-import { describe, expect, test } from "vitest";
+import { eq, sql } from "drizzle-orm";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { db } from "@/db/client";
 import { schedules } from "@/db/schema/schedules";
 import { scratchWorkspace } from "@/lib/files/testing/scratch";
@@ -19,6 +19,7 @@ async function make(fields = {}, owner = app.member) {
   const history = async () => (await owner.get(`${path}/history`)).firings;
   const follow = (firing) => owner.follow(firing.run_id, firing.session_id);
   return {
+    id,
     path,
     history,
     follow,
@@ -98,6 +99,40 @@ test("times that were missed are caught up once", async () => {
   await (await schedule.follow(firing)).end();
   await fireDueSchedules();
   expect(await schedule.history()).toMatchObject([{ cause: "schedule", due_at: "2020-01-01T00:00:00.000Z" }]);
+});
+
+describe("a firing whose process was frozen is no failure, and is made again", () => {
+  /** The next firing's transaction ends as Postgres ends one that was left idle. */
+  async function freezeOnce() {
+    await db().execute(sql`create sequence tries`);
+    await db().execute(sql`
+      create function frozen() returns trigger language plpgsql as $$
+      begin if nextval('tries') = 1 then raise idle_in_transaction_session_timeout; end if; return new; end $$`);
+    await db().execute(
+      sql`create trigger frozen before insert on holdpoint.firings for each row execute function frozen()`,
+    );
+    onTestFinished(async () => {
+      await db().execute(sql`drop function frozen cascade`);
+      await db().execute(sql`drop sequence tries`);
+    });
+  }
+
+  test("by its timetable", async () => {
+    app.model.script(shell("touch a"));
+    const schedule = await make();
+    await freezeOnce();
+    await db().update(schedules).set({ nextAt: sql`now()` }).where(eq(schedules.id, schedule.id));
+    await expect.poll(schedule.statuses).toEqual(["waiting"]);
+  });
+
+  test("by its trigger's sender", async () => {
+    app.model.script(shell("touch a"));
+    const schedule = await make();
+    const post = await schedule.trigger();
+    await freezeOnce();
+    expect([(await post("red")).status, (await post("red")).status]).toEqual([503, 202]);
+    await expect.poll(schedule.statuses).toEqual(["waiting"]);
+  });
 });
 
 test("repeated clicks on Run now start one run", async () => {

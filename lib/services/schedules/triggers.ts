@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, gt, sql } from "drizzle-orm";
 import { db } from "@/db/client";
-import { isDatabaseDown } from "@/db/failures";
+import { wasCutShort } from "@/db/failures";
 import { firings, schedules } from "@/db/schema/schedules";
 import { type Tx, transaction } from "@/db/transaction";
 import { config } from "@/lib/base/config";
@@ -77,7 +77,7 @@ export async function pullTrigger(secret: string, { contentType, key, read }: Po
     const uploadIds = body.length > 0 ? [await storeTriggerBody(tx, schedule.userId, body, contentType)] : [];
     return fire(tx, schedule, { ...occasion, idempotencyKey: key || null }, uploadIds);
   }).catch(async (error: unknown) => {
-    if (isDatabaseDown(error)) throw error;
+    if (wasCutShort(error)) throw error;
     await transaction(async (tx) => {
       const schedule = await lockSchedule(tx, hasAddress);
       if (schedule) await recordFailure(tx, schedule, occasion, error);
