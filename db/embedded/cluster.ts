@@ -30,7 +30,7 @@ export class Cluster {
   readonly #socketFolder: string;
   readonly #durable: boolean;
 
-  /** A cluster that is not `durable` never waits for the disk, which suits tests. */
+  /** A cluster that is not `durable` never waits for the disk or tidies its tables, which suits tests. */
   constructor(folder: string, { durable } = { durable: true }) {
     this.#folder = folder;
     this.#data = join(folder, "data");
@@ -123,7 +123,7 @@ export class Cluster {
       // Statements carry people's text, which does not belong in a log.
       log_min_error_statement: "panic",
       log_checkpoints: "off",
-      ...(this.#durable ? {} : { fsync: "off", full_page_writes: "off" }),
+      ...(this.#durable ? {} : { fsync: "off", full_page_writes: "off", autovacuum: "off" }),
     };
     const options = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
     const [program, args] = unprivileged(

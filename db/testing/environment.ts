@@ -1,16 +1,16 @@
-// Runs before each test file. A process serves many files, so that it loads the packages once, and nothing of
-// Holdpoint's own may pass from one file to the next: not a module, a singleton, a variable or a mock.
+// Runs before each test file. A process serves many files, so that it loads and warms the code once. No singleton,
+// variable or mock may pass from one file to the next.
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, vi } from "vitest";
 import { variables } from "@/lib/base/config";
-import { SINGLETONS } from "@/lib/base/singleton";
+import { forgetSingletons } from "@/lib/base/singleton";
+import { setThreadScript } from "@/lib/files/thread/pool";
 
 const inherited = { ...process.env };
 
-vi.resetModules();
-delete globalThis[SINGLETONS];
-const { setThreadScript } = await import("@/lib/files/thread/pool");
+// These two know nothing of any installation, and are slow to start.
+forgetSingletons({ except: ["spare shells", "file threads"] });
 setThreadScript(new URL("../../lib/files/testing/thread.js", import.meta.url));
 
 // A developer's own database, model key, home and proxy must never reach a test.

@@ -1,4 +1,4 @@
-export const SINGLETONS = Symbol.for("holdpoint.singletons");
+const SINGLETONS = Symbol.for("holdpoint.singletons");
 
 const shared = globalThis as { [SINGLETONS]?: Map<string, unknown> };
 const made = shared[SINGLETONS] ?? new Map<string, unknown>();
@@ -10,4 +10,9 @@ export function singleton<T>(name: string, create: () => T): () => T {
     if (!made.has(name)) made.set(name, create());
     return made.get(name) as T;
   };
+}
+
+/** Lets one process serve test file after test file. So state that a test could meet again belongs in a singleton. */
+export function forgetSingletons({ except }: { except: string[] }): void {
+  for (const name of made.keys()) if (!except.includes(name)) made.delete(name);
 }

@@ -1,3 +1,4 @@
+import { singleton } from "@/lib/base/singleton";
 import type { Complaint } from "./failures";
 
 /** Each way to change a request that a server refused, with the words in the refusal that call for it. */
@@ -35,16 +36,16 @@ export type Workaround = keyof typeof CUES;
 /** These may be the fault of one conversation, so they are not held against the model. */
 const PASSING: Workaround[] = ["no_state", "no_images", "no_thinking_now"];
 
-const learned = new Map<string, Workaround[]>();
+const learned = singleton("workarounds", () => new Map<string, Workaround[]>());
 
 export function knownWorkarounds(key: string): Set<Workaround> {
-  return new Set(learned.get(key));
+  return new Set(learned().get(key));
 }
 
 /** To be called once a request has worked, so that a refusal which merely mentions a parameter teaches nothing. */
 export function rememberWorkarounds(key: string, workarounds: Set<Workaround>): void {
   const lasting = [...workarounds].filter((workaround) => !PASSING.includes(workaround));
-  if (lasting.length > 0) learned.set(key, lasting);
+  if (lasting.length > 0) learned().set(key, lasting);
 }
 
 export function suggestedWorkarounds({ status, words }: Complaint): Workaround[] {

@@ -1,5 +1,7 @@
+import dns from "node:dns/promises";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { connect } from "node:net";
 import { basename, dirname } from "node:path";
 import { pipeline } from "node:stream";
@@ -14,13 +16,11 @@ import { REFERENCE, serveReference } from "@/lib/mcp/testing/servers";
 import { callTool, shell, useApp } from "./testing/app";
 import { makeRepository } from "./testing/repository";
 
-const resolved = vi.hoisted(() => ({ addresses: [] }));
-vi.mock("node:dns/promises", () => ({
-  lookup: async () => {
-    if (resolved.addresses.length === 0) throw Object.assign(new Error("No such name"), { code: "ENOTFOUND" });
-    return resolved.addresses.map((address) => ({ address, family: 4 }));
-  },
-}));
+const resolved = { addresses: [] };
+async function lookup() {
+  if (resolved.addresses.length === 0) throw Object.assign(new Error("No such name"), { code: "ENOTFOUND" });
+  return resolved.addresses.map((address) => ({ address, family: 4 }));
+}
 
 const app = useApp();
 const nodesOwn = getGlobalDispatcher();
@@ -30,6 +30,8 @@ let certificate: object;
 beforeAll(async () => {
   [proxy, certificate] = [await startCompanyProxy(), await selfSigned("Company", OUTSIDE)];
   writeFileSync(homePath("company.pem"), certificate.cert);
+  vi.spyOn(dns, "lookup").mockImplementation(lookup);
+  syncBuiltinESMExports();
   routeFetch();
   await app.admin.post("/v1/rules", { action: "allow", tool: "network", pattern: "*", scope: "team" });
 });
@@ -42,6 +44,8 @@ beforeEach(() => {
   resolved.addresses = [];
 });
 afterAll(() => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
   setGlobalDispatcher(nodesOwn);
   proxy.close();
 });
