@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -10,7 +11,8 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    maxWorkers: "100%",
+    // Tests wait on programs and timers for a fifth of their time, so two would not fill two cores.
+    maxWorkers: Math.max(availableParallelism(), 3),
     // The setup file keeps test files apart, at a fraction of the cost of a new process for each.
     isolate: false,
     experimental: { fsModuleCache: true },

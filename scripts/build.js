@@ -21,7 +21,7 @@ export async function buildIfStale() {
     cpSync(join(ROOT, "node_modules", name), join(DIST, "node_modules", name), { recursive: true });
   console.log("Building the web app, which takes about a minute...");
   const quietly = { env: { NODE_ENV: "production" }, stdio: ["ignore", "ignore", "inherit"] };
-  if (!succeeds("next", ["build"], quietly)) fail(FAILED);
+  if (!(await succeeds("next", ["build"], quietly))) fail(FAILED);
   collectWebApp();
   writeFileSync(STAMP, digest);
 }

@@ -4,7 +4,7 @@ import { bundleOptions } from "./bundle.js";
 import { installIfMissing } from "./install.js";
 import { fail, ROOT } from "./run.js";
 
-installIfMissing();
+await installIfMissing();
 await import("./checkout-env.js");
 
 const outdir = join(ROOT, ".dev");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { nodeProblem } from "../bin/node-version.js";
 import { fail, ROOT, succeeds } from "./run.js";
 
-export function installIfMissing() {
+export async function installIfMissing() {
   const problem = nodeProblem();
   if (problem) fail(problem);
   if (isInstalled()) return;
@@ -12,7 +12,8 @@ export function installIfMissing() {
   const args = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--loglevel=error"];
   // A global install from git builds through here, and its own settings are inherited.
   const here = ["--global=false", "--location=project", `--prefix=${ROOT}`];
-  if (!succeeds("npm", [...args, ...here])) fail("The packages could not be installed: see npm's message above.");
+  if (!(await succeeds("npm", [...args, ...here])))
+    fail("The packages could not be installed: see npm's message above.");
 }
 
 function isInstalled() {

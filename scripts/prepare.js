@@ -1,5 +1,5 @@
 import { buildIfStale } from "./build.js";
 import { installIfMissing } from "./install.js";
 
-installIfMissing();
+await installIfMissing();
 await buildIfStale();

@@ -4,27 +4,32 @@ import { succeeds } from "./run.js";
 
 const runs = (program, ...args) => succeeds(program, args, { stdio: "ignore" });
 
-/** Gets what it can of the programs that tests need, and gives a sentence for each that is still missing. */
-export async function provideTestPrograms() {
-  installDebianPackages([
+/** Only as root on Debian. */
+export async function installTestPrograms() {
+  if (process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) return;
+  await installDebianPackages([
     ...(systemChromium() ? [] : ["chromium"]),
-    ...(runs("bwrap", "--version") ? [] : ["bubblewrap"]),
-    ...(runs("git", "--version") ? [] : ["git"]),
-    ...(runs("curl", "--version") ? [] : ["curl"]),
-    ...(runs("ps", "-A") ? [] : ["procps"]),
+    ...((await runs("bwrap", "--version")) ? [] : ["bubblewrap"]),
+    ...((await runs("git", "--version")) ? [] : ["git"]),
+    ...((await runs("curl", "--version")) ? [] : ["curl"]),
+    ...((await runs("ps", "-A")) ? [] : ["procps"]),
     ...(existsSync("/usr/sbin/pgbouncer") ? [] : ["pgbouncer"]),
   ]);
   // Apart, because it only saves time, and a system that has no such package must still get the others.
-  installDebianPackages(headlessShell() ? [] : ["chromium-headless-shell"]);
-  return { browser: await browserProblem(), sandbox: sandboxProblem() };
+  await installDebianPackages(headlessShell() ? [] : ["chromium-headless-shell"]);
 }
 
-function installDebianPackages(names) {
-  if (names.length === 0 || process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) return;
+async function installDebianPackages(names) {
+  if (names.length === 0) return;
   console.log(`Installing with apt-get, for the tests: ${names.join(", ")}`);
-  const options = { env: { DEBIAN_FRONTEND: "noninteractive" } };
-  succeeds("apt-get", ["update", "-qq"], options);
-  succeeds("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...names], options);
+  const options = { env: { DEBIAN_FRONTEND: "noninteractive" }, stdio: ["ignore", "ignore", "inherit"] };
+  await succeeds("apt-get", ["update", "-qq"], options);
+  await succeeds("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...names], options);
+}
+
+/** A sentence for each program that is still missing. */
+export async function testProgramProblems() {
+  return { browser: await browserProblem(), sandbox: await sandboxProblem() };
 }
 
 async function browserProblem() {
@@ -32,12 +37,13 @@ async function browserProblem() {
   const { chromium } = await import("@playwright/test");
   if (existsSync(chromium.executablePath())) return null;
   console.log("There is no Chromium on PATH, so fetching Playwright's own...");
-  if (succeeds("playwright", ["install", "chromium"])) return null;
+  if (await succeeds("playwright", ["install", "chromium"])) return null;
   return "Browser tests need Chromium: sudo apt-get install chromium";
 }
 
-function sandboxProblem() {
-  if (!runs("bwrap", "--version")) return "Sandbox tests need Linux and bubblewrap: sudo apt-get install bubblewrap";
-  if (runs("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true")) return null;
+async function sandboxProblem() {
+  if (!(await runs("bwrap", "--version")))
+    return "Sandbox tests need Linux and bubblewrap: sudo apt-get install bubblewrap";
+  if (await runs("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true")) return null;
   return "Sandbox tests need bubblewrap, which is blocked here: `npm start -- doctor` gives the fix";
 }
