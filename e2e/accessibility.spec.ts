@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { isSerious, violations } from "./testing/axe";
 import { button, cards, openRun } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
@@ -31,12 +31,12 @@ const PAGES = [
 
 /** Everything in the light theme, and contrast again in the dark one. */
 async function expectAccessible(page: Page) {
-  const light = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const light = await violations(page);
   await page.emulateMedia({ colorScheme: "dark" });
-  const dark = await new AxeBuilder({ page }).setLegacyMode().withRules("color-contrast").analyze();
+  const dark = await violations(page, { rule: "color-contrast" });
   await page.emulateMedia({ colorScheme: "light" });
-  const findings = [...light.violations, ...dark.violations]
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
+  const findings = [...light, ...dark]
+    .filter(isSerious)
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
   expect.soft(findings, page.url()).toEqual([]);
 }

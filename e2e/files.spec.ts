@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import AxeBuilder from "@axe-core/playwright";
 import { unzipSync } from "fflate";
+import { isSerious, violations } from "./testing/axe";
 import { expect, test } from "./testing/fixtures";
 
 const call = (name, args) => ({ calls: [{ name, arguments: args }] });
@@ -30,8 +30,7 @@ async function save(page, link) {
 }
 
 async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).include("aside[aria-label=Files]").analyze();
-  expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+  expect((await violations(page, { within: "aside[aria-label=Files]" })).filter(isSerious)).toEqual([]);
 }
 
 test("each card gives its own bytes, under any name, and versions can be compared", async ({ member, model }) => {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
+import { violations } from "./testing/axe";
 import { button, cards, conversation, openRun, shell, visit } from "./testing/chat";
 import { test as base, expect } from "./testing/fixtures";
 
@@ -25,7 +25,6 @@ const test = base.extend({
 });
 
 const rows = (within) => within.getByRole("list", { name: "Files" }).getByRole("listitem");
-const isAccessible = async (page) => expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 
 test("a held change outlasts a reload, lands once from either tab, and can be restored", async ({
   member,
@@ -46,7 +45,7 @@ test("a held change outlasts a reload, lands once from either tab, and can be re
   await expect(button(cards(page), "Edit")).toHaveCount(0);
   await cards(page).locator("summary").click();
   await expect(cards(page).getByRole("region", { name: "Output" })).toContainText("tidied");
-  await isAccessible(page);
+  expect(await violations(page)).toEqual([]);
   expect([has("data/a.csv"), has("log")]).toEqual([true, false]);
 
   const second = await page.context().newPage();
@@ -132,7 +131,7 @@ test("on a phone, hundreds of files fit one screen, and any of them can be found
   await dialog.getByRole("searchbox").fill("299");
   await button(dialog, /^data\/clean\/299.csv/).click();
   await expect(dialog).toContainText("value 299");
-  await isAccessible(page);
+  expect(await violations(page)).toEqual([]);
 
   await page.keyboard.press("Escape");
   await expect(dialog).toHaveCount(0);

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { gitBackend, startRecordingServer } from "@/lib/connections/testing/servers";
+import { violations } from "./testing/axe";
 import { button, cards, chooseMode, conversation, shell } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
@@ -59,7 +59,7 @@ test("a request, a push and a pull request each show what would leave", async ({
   const approve = async (...texts) => {
     for (const text of texts) await expect(cards(page)).toContainText(text);
     await expect(button(cards(page), "Approve")).toBeEnabled();
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    expect(await violations(page)).toEqual([]);
     await button(cards(page), "Approve").click();
   };
   await expect(page.getByRole("img", { name: "Waiting" })).toBeVisible();

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import AxeBuilder from "@axe-core/playwright";
 import iconv from "iconv-lite";
+import { isSerious, violations } from "./testing/axe";
 import { expect, test } from "./testing/fixtures";
 
 const sample = (name) => readFileSync(`lib/text/documents/fixtures/${name}`);
@@ -34,8 +34,7 @@ async function deliver({ api, page }, model, files, reply = "Done.") {
 }
 
 async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).include("aside[aria-label=Files]").analyze();
-  expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+  expect((await violations(page, { within: "aside[aria-label=Files]" })).filter(isSerious)).toEqual([]);
 }
 
 test("workbooks, Word files and slides can be looked at", async ({ member, model }) => {

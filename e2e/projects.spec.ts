@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { violations } from "./testing/axe";
 import { button, composer, conversation, openRun, send, shell, visit, workspaceFile } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
@@ -84,7 +84,7 @@ test("a member fills a project without a chat, and a session there has its files
     .getByRole("link", { name: /^Weekly/ })
     .click();
   await expect(page.getByRole("list", { name: "Your sessions" }).getByRole("listitem")).toHaveCount(1);
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await violations(page)).toEqual([]);
 });
 
 test("a private folder becomes a project, which a colleague gains and loses without a reload", async ({

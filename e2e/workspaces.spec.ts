@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { markedSleep } from "@/lib/tools/testing/marked-sleep";
+import { violations } from "./testing/axe";
 import { button, composer, openRun } from "./testing/chat";
 import { expect, test } from "./testing/fixtures";
 
@@ -44,7 +44,7 @@ test("an admin offers a directory to one member, gives it a secret and removes i
   await page.getByRole("button", { name: "Save secret" }).click();
   await expect(page.getByRole("list", { name: "Stored secrets" })).toHaveText("NPM_TOKEN");
   expect(await page.content()).not.toContain("correct-horse-battery");
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await violations(page)).toEqual([]);
   await page.getByRole("button", { name: "Remove NPM_TOKEN" }).click();
   await page.getByRole("button", { name: "Remove for good" }).click();
   await expect(page.getByRole("list", { name: "Stored secrets" })).toBeHidden();
@@ -64,8 +64,9 @@ for (const HOLDPOINT_SANDBOX of ["required", "off"]) {
   test(`with the sandbox ${HOLDPOINT_SANDBOX}, commands in a started directory die with a killed server`, async ({
     install,
     model,
+    DATABASE_URL,
   }) => {
-    const [server, sleep] = [await install({ ...model.variables, HOLDPOINT_SANDBOX }), markedSleep()];
+    const [server, sleep] = [await install({ ...model.variables, DATABASE_URL, HOLDPOINT_SANDBOX }), markedSleep()];
     writeFileSync(join(folder, "wait.sh"), sleep.command);
     await server.start(folder);
     const { workspaces } = await server.api.get("/v1/workspaces");
