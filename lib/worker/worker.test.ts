@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { eq, sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { db } from "@/db/client";
+import { withConnection } from "@/db/connect";
 import { users } from "@/db/schema/accounts";
 import { runs } from "@/db/schema/sessions";
-import { sessionPath } from "@/lib/base/config";
+import { config, sessionPath } from "@/lib/base/config";
 import { hold } from "@/lib/model/testing/scripted-server";
 import { LeaseLost, withLease } from "@/lib/runs/lease";
 import { LiveEvents } from "@/lib/runs/live-events";
@@ -86,6 +87,24 @@ test("a lost lease writes nothing, even once the same worker holds the run again
   await run.end();
   expect(run.all("message.delta").map(({ text }) => text)).toEqual(["Half", "Whole"]);
   expect(run.all("message.completed").map(({ text }) => text)).toEqual(["Half", "Whole"]);
+});
+
+test("a worker that loses its lease while preparing a step asks the model nothing", async () => {
+  app.model.respond(() => "Done.");
+  const run = await withConnection(config().DATABASE_URL, async (other) => {
+    // A step reads the memories before it asks, so this holds it up as a freeze would.
+    await other`begin`;
+    await other`lock table holdpoint.memories`;
+    const started = await app.member.ask("Go");
+    await expect
+      .poll(() => other`select from pg_locks where relation = 'holdpoint.memories'::regclass and not granted`)
+      .toHaveLength(1);
+    await loseLease(started);
+    await other`commit`;
+    return started;
+  });
+  expect((await run.end()).type).toBe("run.completed");
+  expect(app.model.requests).toHaveLength(1);
 });
 
 test("a run interrupted three times in a row stops", async () => {
