@@ -2,6 +2,14 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "@playwright/test";
 import { headlessShell, systemChromium } from "./scripts/browser.js";
 
+const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  // A test's pages are too short-lived to repay a spare process or optimised code.
+  "--renderer-process-limit=1",
+  "--js-flags=--no-opt,--no-maglev",
+];
+
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",
@@ -22,6 +30,6 @@ export default defineConfig({
   use: {
     actionTimeout: 20_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: headlessShell() ?? systemChromium(), args: ["--disable-gpu", "--disable-quic"] },
+    launchOptions: { executablePath: headlessShell() ?? systemChromium(), args: CHROMIUM_FLAGS },
   },
 });

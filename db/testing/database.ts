@@ -11,24 +11,27 @@ import { setVariables } from "@/lib/base/config";
 
 const TEMPLATE = "migrated";
 
+const runsCluster = (): Cluster => new Cluster(inject("clusterFolder"), { durable: false });
+
 /** Gives the test file a migrated database and a HOLDPOINT_HOME of its own. Call it before any other hook. */
 export function useTestDatabase(): void {
+  let url: string;
   let home: string | undefined;
   beforeAll(async () => {
-    const url = await createDatabase("migrated");
+    url = await createDatabase("migrated");
     home = await realpath(await mkdtemp(join(tmpdir(), "holdpoint-home-")));
     setVariables({ DATABASE_URL: url, HOLDPOINT_HOME: home });
   });
   afterAll(async () => {
     if (!home) return;
     await closeDatabase();
-    await rm(home, { recursive: true, force: true, maxRetries: 5 });
+    await Promise.all([dropDatabase(url), rm(home, { recursive: true, force: true, maxRetries: 5 })]);
   });
 }
 
 /** A new database in the run's cluster, by its address. */
 export async function createDatabase(state: "empty" | "migrated"): Promise<string> {
-  const cluster = new Cluster(inject("clusterFolder"), { durable: false });
+  const cluster = runsCluster();
   const name = `test_${randomUUID().replaceAll("-", "")}`;
   await cluster.start();
   await withConnection(cluster.url(), async (sql) => {
@@ -41,4 +44,9 @@ export async function createDatabase(state: "empty" | "migrated"): Promise<strin
     await sql`create database ${sql(name)} template ${sql(state === "migrated" ? TEMPLATE : "template0")}`;
   });
   return cluster.url(name);
+}
+
+async function dropDatabase(url: string): Promise<void> {
+  const name = /test_\w+/.exec(url)[0];
+  await withConnection(runsCluster().url(), (sql) => sql`drop database ${sql(name)} with (force)`);
 }
