@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { unzipSync } from "fflate";
-import { isSerious, violations } from "./testing/axe";
+import { expectFilesAccessible } from "./testing/axe";
 import { expect, test } from "./testing/fixtures";
 
 const call = (name, args) => ({ calls: [{ name, arguments: args }] });
@@ -29,10 +29,6 @@ async function save(page, link) {
   return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
 }
 
-async function expectAccessible(page) {
-  expect((await violations(page, { within: "aside[aria-label=Files]" })).filter(isSerious)).toEqual([]);
-}
-
 test("each card gives its own bytes, under any name, and versions can be compared", async ({ member, model }) => {
   const { page } = member;
   const name = '報告 Q3 "final".md';
@@ -53,7 +49,7 @@ test("each card gives its own bytes, under any name, and versions can be compare
   await panel.getByRole("button", { name: "All artifacts" }).click();
   const zip = await save(page, panel.getByRole("link", { name: "Download all" }));
   expect(Buffer.from(unzipSync(zip.bytes)[name]).toString()).toBe("# Second");
-  await expectAccessible(page);
+  await expectFilesAccessible(page);
   await page.keyboard.press("Escape");
   await expect(panel).toBeHidden();
 });
@@ -94,7 +90,7 @@ test("the workspace can be browsed, and a spreadsheet's CSV shows as a table", a
   const table = panel.getByRole("table", { name: "Sales" });
   await expect(table.getByRole("columnheader")).toHaveText(["Région", "Total"]);
   await expect(table.getByRole("cell")).toHaveText(["Nord", "1,50 €"]);
-  await expectAccessible(page);
+  await expectFilesAccessible(page);
 });
 
 test("a turn's changes can be restored, over a later change only when confirmed", async ({ member, model }) => {
@@ -107,7 +103,7 @@ test("a turn's changes can be restored, over a later change only when confirmed"
   await openPanel(page.getByRole("button", { name: "2 files changed" }), panel);
   await expect(panel.getByText("one", { exact: true })).toBeVisible();
   await expect(panel.getByText("Changed since")).toBeVisible();
-  await expectAccessible(page);
+  await expectFilesAccessible(page);
   await panel.getByRole("button", { name: "Restore b.txt" }).click();
   await expect.poll(() => statusOf("b.txt")).toBe(404);
   await panel.getByRole("button", { name: "Undo restore" }).click();

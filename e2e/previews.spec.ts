@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import iconv from "iconv-lite";
-import { isSerious, violations } from "./testing/axe";
+import { expectFilesAccessible } from "./testing/axe";
 import { expect, test } from "./testing/fixtures";
 
 const sample = (name) => readFileSync(`lib/text/documents/fixtures/${name}`);
@@ -33,10 +33,6 @@ async function deliver({ api, page }, model, files, reply = "Done.") {
   return { panel, preview, frame: panel.frameLocator("iframe") };
 }
 
-async function expectAccessible(page) {
-  expect((await violations(page, { within: "aside[aria-label=Files]" })).filter(isSerious)).toEqual([]);
-}
-
 test("workbooks, Word files and slides can be looked at", async ({ member, model }) => {
   const files = Object.fromEntries(["sales.xlsx", "report.docx", "deck.pptx"].map((name) => [name, sample(name)]));
   const { panel, preview, frame } = await deliver(member, model, {
@@ -52,7 +48,7 @@ test("workbooks, Word files and slides can be looked at", async ({ member, model
     "26%",
     "00042",
   ]);
-  await expectAccessible(member.page);
+  await expectFilesAccessible(member.page);
   await panel.getByRole("tab", { name: "Notes" }).click();
   await expect(panel.getByRole("cell", { name: "two lines" })).toBeVisible();
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import type { Result } from "axe-core";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
@@ -16,3 +16,7 @@ export async function violations(page: Page, { within = "html", rule = "" } = {}
 }
 
 export const isSerious = ({ impact }: Result): boolean => impact === "serious" || impact === "critical";
+
+export async function expectFilesAccessible(page: Page): Promise<void> {
+  expect((await violations(page, { within: "aside[aria-label=Files]" })).filter(isSerious)).toEqual([]);
+}

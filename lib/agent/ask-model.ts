@@ -8,12 +8,12 @@ import type { ModelEndpoint, ModelReply, ModelRequest } from "@/lib/model/types"
 import type { Usage } from "@/lib/protocol/common";
 import { costOf } from "@/lib/protocol/cost";
 import { countsOf, NO_USAGE } from "@/lib/protocol/usage";
-import type { Lease } from "@/lib/runs/lease";
+import { confirmLease, type Lease } from "@/lib/runs/lease";
 import { holdRun, plusUsage, updateRun } from "@/lib/runs/runs";
 import { spendingOf, updateSession } from "@/lib/runs/sessions";
 import { requestTokens, tokensInBytes } from "./prompt/tokens";
 
-interface Payer extends Pick<Lease, "runId" | "userId"> {
+interface Payer extends Lease {
   /** The request may outlast the run, whose figures are final once it has ended. */
   isBesideRun?: boolean;
 }
@@ -25,6 +25,8 @@ export async function askModel(
   request: ModelRequest,
   options: Omit<CompleteOptions, "onSpent">,
 ): Promise<{ reply: ModelReply; usage: Usage }> {
+  // A worker that was frozen may have lost the run since it made this request, and must not pay for an answer.
+  if (!payer.isBesideRun) await confirmLease(payer);
   let usage = NO_USAGE;
   const reply = await complete(endpoint, request, {
     ...options,

@@ -4,7 +4,7 @@ import { messages } from "@/db/schema/sessions";
 import { ModelError } from "@/lib/model/errors";
 import type { ModelEndpoint, ModelImage, ModelRequest } from "@/lib/model/types";
 import { resolveModel } from "@/lib/providers/models";
-import { confirmLease, withLease } from "@/lib/runs/lease";
+import { withLease } from "@/lib/runs/lease";
 import { emit, type RunRow, updateRun } from "@/lib/runs/runs";
 import { raiseSetup } from "@/lib/runs/setup";
 import { placeUploads } from "@/lib/storage/uploads";
@@ -62,8 +62,6 @@ export async function takeStep(handle: RunHandle, state: RunState): Promise<void
   };
   const window = new ContextWindow(endpoint, handle.cancel.signal);
   await window.askServer();
-  // A worker that was frozen meanwhile has read what came after this step, and must not pay for an answer to it.
-  await confirmLease(handle.lease);
   if (isCompactingByHand(run)) return compactByHand(handle, window.endpoint, frame, conversation);
   await askWithinWindow(handle, state, window, frame, conversation);
   if (session.titleIsDraft && run.steps === 0 && !run.parentId && !endpoint.scripted)
